@@ -1,0 +1,29 @@
+# Sourced by CI's jobs and the benchmarks. Each function installs a peer unless it is there already.
+# shellcheck shell=bash
+PEERS=${KIKORI_PEERS:-$HOME/.cache/kikori/peers}
+mkdir -p "$PEERS"
+
+# need_debian PACKAGE...
+need_debian() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "$@" >&2
+}
+
+# need_conda NAME PACKAGE...: an environment of conda-forge's packages at $PEERS/NAME.
+need_conda() {
+  [ -d "$PEERS/$1/conda-meta" ] || micromamba create -y -q -p "$PEERS/$1" -c conda-forge "${@:2}" >&2
+}
+
+# need_python PACKAGE...: installs into one virtual environment, and puts that first on PATH.
+need_python() {
+  [ -d "$PEERS/python" ] || python3 -m venv "$PEERS/python"
+  export PATH=$PEERS/python/bin:$PATH
+  pip install -q --disable-pip-version-check "$@" >&2
+}
+
+# need_ghc: sets GHC to GHC 9.10 with the vector package.
+need_ghc() {
+  export GHC=$PEERS/ghc/bin/ghc
+  [ -x "$GHC" ] || "$(dirname "${BASH_SOURCE[0]}")/../tools/get-ghc" "$PEERS/ghc" >&2
+}

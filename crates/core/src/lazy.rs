@@ -1,0 +1,44 @@
+//! Values that are decoded on first use, so that start-up pays only for the library it needs.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, ser::Error};
+use std::{
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
+
+/// A `T` that stays as bytes after deserialisation, until it is read.
+#[derive(Clone, Debug)]
+pub struct Lazy<T> {
+    encoded: Option<Arc<[u8]>>,
+    value: OnceLock<T>,
+}
+
+impl<T> From<T> for Lazy<T> {
+    fn from(value: T) -> Self {
+        Self { encoded: None, value: value.into() }
+    }
+}
+
+impl<T: DeserializeOwned> Deref for Lazy<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value.get_or_init(|| {
+            postcard::from_bytes(self.encoded.as_deref().unwrap_or_default())
+                .expect("the bytes were encoded by this build")
+        })
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Serialize for Lazy<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&postcard::to_stdvec(&**self).map_err(S::Error::custom)?)
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Lazy<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = <&[u8]>::deserialize(deserializer)?;
+        Ok(Self { encoded: Some(bytes.into()), value: OnceLock::new() })
+    }
+}

@@ -1,0 +1,11 @@
+//! Source files, spans, and errors as shown to a person.
+
+mod diagnostic;
+mod nesting;
+mod source;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use nesting::deeper;
+pub use source::{FileId, Place, SourceFile, Sources, Span};
+pub use suggest::nearest;

@@ -1,0 +1,183 @@
+//! The kernel: one loop over an index, as a graph of values with no branches.
+
+use crate::{Op, Type, Value};
+use serde::{Deserialize, Serialize};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+    )*};
+}
+
+ids! {
+    /// A position in [`Kernel::parameters`].
+    ParameterId,
+    /// A position in [`Kernel::inputs`].
+    InputId,
+    /// A position in [`Kernel::outputs`].
+    OutputId,
+    /// A position in [`Kernel::states`].
+    StateId,
+    /// A position in [`Kernel::folds`].
+    FoldId,
+}
+
+/// What is done for each index `i` below a length that the caller gives.
+///
+/// An element's loads come before its stores. The scalar results of a call are the reductions,
+/// then the final states.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Kernel {
+    /// For people: listings, debuggers and profilers. It may be any text.
+    pub name: String,
+    /// The scalars that the caller gives.
+    pub parameters: Vec<Type>,
+    /// The element types of the arrays that are read.
+    pub inputs: Vec<Type>,
+    /// The element types of the arrays that are written.
+    pub outputs: Vec<Type>,
+    /// Instruction `n` defines `Value(n)` from earlier values.
+    pub instructions: Vec<Instruction>,
+    /// What is written. No two elements write one place.
+    pub stores: Vec<Store>,
+    /// What is accumulated over all elements.
+    pub reductions: Vec<Reduction>,
+    /// What each element hands to the next.
+    pub states: Vec<State>,
+    /// The inner loops.
+    pub folds: Vec<Fold>,
+    /// `Bool` values that must not hold. A call reports the lowest index at which one does, and
+    /// the first that does there; its outputs and results are then unspecified.
+    pub faults: Vec<Value>,
+}
+
+/// The definition of one value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Instruction {
+    /// The value's type.
+    pub ty: Type,
+    /// Where it comes from.
+    pub node: Node,
+}
+
+/// Where a value comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Node {
+    /// An operation on earlier values.
+    Op(Op),
+    /// A scalar that the caller gives.
+    Parameter(ParameterId),
+    /// The index `i`, converted to the instruction's integer type.
+    Index,
+    /// An element of an input. A call is refused unless every load is within its array.
+    Load(InputId, Address),
+    /// The element of an input at an integer position; outside the array it is 0, and reads nothing.
+    Gather(InputId, Value),
+    /// A state, as the element before left it.
+    State(StateId),
+    /// The number of rounds that a fold has finished, converted to the instruction's integer type.
+    Counter(FoldId),
+    /// One of a fold's [`Fold::carried`], at the start of a round.
+    Carried(FoldId, u32),
+    /// One of a fold's [`Fold::carried`], after the last round. It follows all of the fold's values.
+    Folded(FoldId, u32),
+}
+
+/// A whole number that is known when a call starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Quantity {
+    /// A constant.
+    Const(i64),
+    /// An `I64` parameter.
+    Parameter(ParameterId),
+}
+
+/// The element at `stride * i + base + offset`, plus a step for each round of the enclosing folds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Address {
+    /// Any sign; 0 reads one element into every lane.
+    pub stride: i64,
+    /// Addresses that differ only in `offset` are known to be neighbours.
+    pub base: Option<ParameterId>,
+    /// The constant part.
+    pub offset: i64,
+    /// How far each round of a fold moves the address. Stores have none.
+    pub steps: Vec<(FoldId, Quantity)>,
+}
+
+impl Address {
+    /// The element at `i`.
+    pub const ELEMENT: Address = Address { stride: 1, base: None, offset: 0, steps: Vec::new() };
+}
+
+/// A write to an output.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Store {
+    /// The array.
+    pub output: OutputId,
+    /// The place in it.
+    pub address: Address,
+    /// What is written.
+    pub value: Value,
+}
+
+/// A value combined over all elements, starting from the operation's identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Reduction {
+    /// How two values combine.
+    pub combine: Combine,
+    /// Each element's share.
+    pub value: Value,
+}
+
+/// The operations of reductions. The result never depends on vector width or thread count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Combine {
+    /// Floats add in one fixed tree.
+    Add,
+    /// Floats multiply in the same tree.
+    Mul,
+    /// For floats, IEEE 754's `minimum`: a NaN wins, and -0 is below +0.
+    Min,
+    /// For floats, IEEE 754's `maximum`.
+    Max,
+    /// On integers and `Bool`.
+    And,
+    /// On integers and `Bool`.
+    Or,
+    /// On integers and `Bool`.
+    Xor,
+}
+
+/// The state of a scan. Giving a call's final state to the next as `initial` continues the scan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct State {
+    /// What the first element sees.
+    pub initial: ParameterId,
+    /// What an element leaves for the next.
+    pub next: Value,
+}
+
+/// A counted loop inside an element, as long for every element.
+///
+/// Its body is the values that depend on its [`Node::Counter`] or [`Node::Carried`], or on an
+/// address that steps with it, other than through its [`Node::Folded`]. Folds may nest. No store,
+/// reduction, state or fault uses a value of a body.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fold {
+    /// The number of rounds; none if it is negative.
+    pub rounds: Quantity,
+    /// What each round hands to the next.
+    pub carried: Vec<Carried>,
+}
+
+/// One variable of a [`Fold`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Carried {
+    /// What the first round sees. It is outside the body.
+    pub initial: Value,
+    /// What a round leaves for the next.
+    pub next: Value,
+}
