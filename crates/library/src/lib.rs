@@ -1,0 +1,1 @@
+//! The Haskell library in `lib/`, compiled at build time.
