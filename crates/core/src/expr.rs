@@ -23,7 +23,7 @@ pub struct Binder {
 }
 
 /// An expression, cheap to clone.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     /// What it is.
     pub kind: Arc<ExprKind>,

@@ -1,16 +1,23 @@
 //! Typed Core, the small language that every Haskell program becomes, and its optimiser.
 
 pub mod builtin;
+mod check;
 mod expr;
 mod lazy;
 mod primitive;
+mod print;
 mod program;
 mod rule;
+mod substitute;
+mod traverse;
 mod ty;
+mod typing;
 
+pub use check::{CheckError, Fault, check_expr, check_global, check_module};
 pub use expr::*;
 pub use lazy::Lazy;
 pub use primitive::*;
+pub use print::Shown;
 pub use program::*;
 pub use rule::*;
 pub use ty::*;
