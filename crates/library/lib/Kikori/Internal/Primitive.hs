@@ -83,6 +83,7 @@ foreign import prim "Integer.Compare.Le" integerLe :: Integer -> Integer -> Bool
 foreign import prim "Integer.Gcd" integerGcd :: Integer -> Integer -> Integer
 foreign import prim "Integer.BitLength" integerBitLength :: Integer -> Int
 foreign import prim "Integer.FromScalar" integerFromScalar :: a -> Integer
+foreign import prim "Integer.FromScalar" integerFromFloat :: a -> Integer
 foreign import prim "Integer.ToScalar" integerToScalar :: Integer -> a
 foreign import prim "Integer.RatioToFloat" integerRatioToFloat :: Integer -> Integer -> a
 
