@@ -1,6 +1,6 @@
 //! The kernel: one loop over an index, as a graph of values with no branches.
 
-use crate::{Op, Type, Value};
+use crate::{Op, Scalar, Type, Value};
 use serde::{Deserialize, Serialize};
 
 macro_rules! ids {
@@ -8,6 +8,14 @@ macro_rules! ids {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(pub u32);
+
+        impl $name {
+            /// Its position, for indexing.
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
     )*};
 }
 
@@ -110,6 +118,11 @@ pub struct Address {
 impl Address {
     /// The element at `i`.
     pub const ELEMENT: Address = Address { stride: 1, base: None, offset: 0, steps: Vec::new() };
+
+    /// The element at `stride * i + offset`.
+    pub const fn strided(stride: i64, offset: i64) -> Address {
+        Address { stride, base: None, offset, steps: Vec::new() }
+    }
 }
 
 /// A write to an output.
@@ -180,4 +193,63 @@ pub struct Carried {
     pub initial: Value,
     /// What a round leaves for the next.
     pub next: Value,
+}
+
+impl Kernel {
+    /// The type of a value.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.instructions[value.index()].ty
+    }
+
+    /// Where a value comes from.
+    #[inline]
+    pub fn node(&self, value: Value) -> &Node {
+        &self.instructions[value.index()].node
+    }
+
+    /// The value, if it is a constant.
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<Scalar> {
+        match self.node(value) {
+            Node::Op(Op::Const(scalar)) => Some(*scalar),
+            _ => None,
+        }
+    }
+
+    /// Every value, in the order of definition.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
+        (0..self.instructions.len() as u32).map(Value)
+    }
+
+    /// The values that an element is run for: those of stores, reductions, states and faults.
+    pub fn roots(&self) -> impl Iterator<Item = Value> {
+        (self.stores.iter().map(|store| store.value))
+            .chain(self.reductions.iter().map(|reduction| reduction.value))
+            .chain(self.states.iter().map(|state| state.next))
+            .chain(self.faults.iter().copied())
+    }
+
+    /// Visits the earlier values that one is computed from. For [`Node::Folded`] they are the
+    /// initial and next values of all that its fold carries.
+    pub fn for_each_operand(&self, value: Value, mut f: impl FnMut(Value)) {
+        match *self.node(value) {
+            Node::Op(op) => op.for_each_operand(f),
+            Node::Gather(_, position) => f(position),
+            Node::Folded(fold, _) => {
+                for carried in &self.folds[fold.index()].carried {
+                    f(carried.initial);
+                    f(carried.next);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The types of a call's scalar results: the reductions, then the final states.
+    pub fn result_types(&self) -> impl Iterator<Item = Type> {
+        (self.reductions.iter().map(|reduction| reduction.value))
+            .chain(self.states.iter().map(|state| state.next))
+            .map(|value| self.ty(value))
+    }
 }

@@ -1,11 +1,19 @@
 //! The pure, total operations that kernels and the scalar code of plans share.
 
-use crate::Scalar;
+use crate::{Scalar, Type};
 use serde::{Deserialize, Serialize};
 
 /// The result of an instruction in a kernel, or a scalar register in a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Value(pub u32);
+
+impl Value {
+    /// Its position, for indexing.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// An operation on lanes. Operands have the result's type unless said otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,6 +30,9 @@ pub enum Op {
     Fma(Value, Value, Value),
     /// The second operand where the first, a `Bool`, holds; otherwise the third.
     Select(Value, Value, Value),
+    /// [`Op::Select`] with a condition that seldom holds. Where it holds in no lane, a back end may
+    /// skip the values that only the second operand needs: see [`Item::Rare`](crate::Item::Rare).
+    SelectRare(Value, Value, Value),
     /// Changes type as Rust's `as` does: integers wrap; float to integer truncates, saturates and
     /// takes NaN to 0; the rest round to nearest. `Bool` is 0 or 1, and to `Bool` is `!= 0`.
     Convert(Value),
@@ -155,6 +166,7 @@ impl Op {
             Op::Compare(op, a, b) => Op::Compare(op, f(a), f(b)),
             Op::Fma(a, b, c) => Op::Fma(f(a), f(b), f(c)),
             Op::Select(a, b, c) => Op::Select(f(a), f(b), f(c)),
+            Op::SelectRare(a, b, c) => Op::SelectRare(f(a), f(b), f(c)),
             Op::Convert(a) => Op::Convert(f(a)),
             Op::Saturate(a) => Op::Saturate(f(a)),
             Op::Bitcast(a) => Op::Bitcast(f(a)),
@@ -169,5 +181,58 @@ impl Op {
             f(operand);
             operand
         });
+    }
+}
+
+macro_rules! list_all {
+    ($($name:ident: $($variant:ident)*;)*) => {$(
+        impl $name {
+            /// Every one of them.
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+        }
+    )*};
+}
+
+list_all! {
+    Unary: Neg Abs Not Sqrt Floor Ceil Trunc Round PopCount LeadingZeros;
+    Binary: Add Sub Mul Div Rem DivFloor Mod MulHigh AddSat SubSat
+        Average Min Max And Or Xor Shl Shr;
+    Compare: Eq Ne Lt Le;
+    Math: Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
+        Exp Expm1 Log Log2 Log10 Log1p;
+    Math2: Pow Atan2 Hypot Fmod;
+}
+
+impl Unary {
+    /// Whether the operation is defined on a type.
+    pub const fn accepts(self, ty: Type) -> bool {
+        match self {
+            Unary::Neg | Unary::Abs => !matches!(ty, Type::Bool),
+            Unary::Not => !ty.is_float(),
+            Unary::Sqrt | Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round => ty.is_float(),
+            Unary::PopCount | Unary::LeadingZeros => ty.is_integer(),
+        }
+    }
+}
+
+impl Binary {
+    /// Whether the operation is defined on a type.
+    pub const fn accepts(self, ty: Type) -> bool {
+        use Binary::*;
+        match self {
+            Add | Sub | Mul | Div | Min | Max => !matches!(ty, Type::Bool),
+            And | Or | Xor => !ty.is_float(),
+            _ => ty.is_integer(),
+        }
+    }
+
+    /// Whether swapping the operands keeps the result, NaN payloads aside.
+    pub const fn commutes(self, ty: Type) -> bool {
+        use Binary::*;
+        match self {
+            Add | Mul | MulHigh | AddSat | Average | And | Or | Xor => true,
+            Min | Max => !ty.is_float(),
+            _ => false,
+        }
     }
 }

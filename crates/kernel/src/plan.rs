@@ -1,11 +1,20 @@
 //! The plan: kernels, with the scalar code and the arrays around them.
 
+pub use crate::plan_builder::PlanBuilder;
 use crate::{Kernel, Op, Type, Value};
 use serde::{Deserialize, Serialize};
 
 /// A position in [`Plan::arrays`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ArrayId(pub u32);
+
+impl ArrayId {
+    /// Its position, for indexing.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// A function from scalars and arrays to scalars and arrays, as a list of steps.
 ///
@@ -85,4 +94,44 @@ pub struct Failure {
     pub message: String,
     /// `FILE:LINE:COLUMN`, where it is known.
     pub place: Option<String>,
+}
+
+impl Failure {
+    /// A failure with no known place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None }
+    }
+}
+
+impl Plan {
+    /// Every launch, in order.
+    pub fn launches(&self) -> impl Iterator<Item = &Launch> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Launch(launch) => Some(&**launch),
+            _ => None,
+        })
+    }
+
+    /// The launches that count as passes over memory.
+    pub fn passes(&self) -> impl Iterator<Item = &Launch> {
+        self.launches().filter(|launch| !launch.rare)
+    }
+
+    /// The arrays that are allocated but are not results.
+    pub fn temporaries(&self) -> impl Iterator<Item = ArrayId> {
+        self.steps.iter().filter_map(|step| match *step {
+            Step::Allocate { array, .. } if !self.results.contains(&Operand::Array(array)) => {
+                Some(array)
+            }
+            _ => None,
+        })
+    }
+
+    /// The type of a scalar, or of an array's elements.
+    pub fn ty(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Scalar(value) => self.scalars[value.index()],
+            Operand::Array(array) => self.arrays[array.index()],
+        }
+    }
 }
