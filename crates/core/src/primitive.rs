@@ -45,6 +45,9 @@ pub enum Primitive {
     Coerce,
     /// `String -> x`: ends the program with this message.
     Raise,
+    /// `x -> Bool`: whether a value reaches weak head normal form with a bounded effort and no
+    /// error. If not, it can still be evaluated later.
+    Speculate,
 }
 
 /// Operations on `Integer`.
@@ -91,6 +94,8 @@ pub enum ArrayOp {
     Length,
     /// `Array a -> Int -> a`. Outside the array it is an error that shows the index and length.
     Index,
+    /// As `Index`, where the library promises that the position is inside: a kernel omits the check.
+    Peek,
     /// `Int -> Int -> Array a -> Array a`: start and length, with no copy; checked likewise.
     Slice,
     /// `Int -> Io (Array a)`, filled with zeros.

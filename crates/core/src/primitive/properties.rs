@@ -11,13 +11,13 @@ impl Primitive {
         match self {
             P::Unary(_) | P::Math(_) | P::Convert | P::Bitcast | P::Tag | P::Raise => b"s",
             P::Binary(_) | P::Compare(_) | P::Math2(_) => b"ss",
-            P::Coerce => b"l",
+            P::Coerce | P::Speculate => b"l",
             P::Integer(I::Binary(_) | I::Compare(_) | I::Gcd | I::RatioToFloat) => b"ss",
             P::Integer(I::BitLength | I::FromScalar | I::ToScalar) => b"s",
             P::Text(T::ShowInt | T::ShowInteger) => b"sl",
             P::Text(T::FloatDigits | T::Category | T::ToUpper | T::ToLower) => b"s",
             P::Array(A::Length) => b"s",
-            P::Array(A::Index) | P::Effect(E::SameRef) => b"ss",
+            P::Array(A::Index | A::Peek) | P::Effect(E::SameRef) => b"ss",
             P::Array(A::Slice) => b"sss",
             P::Array(A::Write) => b"sssw",
             P::Effect(E::World) => b"",
@@ -48,15 +48,16 @@ impl Primitive {
     }
 
     /// Whether a saturated call on evaluated arguments has no effect and always gives a value.
-    /// `Coerce` is not total: it is as lazy as its argument.
+    /// `Coerce` and `Speculate` are not total: they run an argument that the caller left lazy.
     pub fn is_total(self) -> bool {
         !self.is_action()
             && !matches!(
                 self,
                 Primitive::Raise
                     | Primitive::Coerce
+                    | Primitive::Speculate
                     | Primitive::Integer(IntegerOp::Binary(Binary::Shl))
-                    | Primitive::Array(ArrayOp::Index | ArrayOp::Slice)
+                    | Primitive::Array(ArrayOp::Index | ArrayOp::Peek | ArrayOp::Slice)
             )
     }
 
