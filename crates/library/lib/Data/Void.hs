@@ -1,0 +1,16 @@
+-- | The type with no values.
+module Data.Void (Void, absurd) where
+
+data Void
+
+absurd :: Void -> a
+absurd void = void `seq` error "Data.Void.absurd"
+
+instance Eq Void where
+  _ == _ = True
+
+instance Ord Void where
+  compare _ _ = EQ
+
+instance Show Void where
+  show = absurd

@@ -1,0 +1,43 @@
+-- | A stable merge sort that starts from the runs already in its input.
+module Kikori.Internal.Sort (sort, sortBy, sortOn, insert, insertBy) where
+
+import Kikori.Internal.List (reverseOnto)
+
+sort :: Ord a => [a] -> [a]
+sort = sortWith (>)
+{-# INLINE sort #-}
+
+sortBy :: (a -> a -> Ordering) -> [a] -> [a]
+sortBy order = sortWith (\a b -> case order a b of { GT -> True; _ -> False })
+{-# INLINE sortBy #-}
+
+-- | Computes each key once.
+sortOn :: Ord b => (a -> b) -> [a] -> [a]
+sortOn key xs = map snd (sortBy (\(a, _) (b, _) -> compare a b) [(k, x) | x <- xs, let !k = key x])
+{-# INLINE sortOn #-}
+
+-- | Takes the test that two elements are out of order. Merging is lazy, so the first few elements
+-- cost linear time.
+sortWith :: (a -> a -> Bool) -> [a] -> [a]
+sortWith above list = mergeAll (runs list)
+  where
+    runs (a : b : rest) = if above a b then falling b [a] rest else rising b [a] rest
+    runs short = [short]
+    falling a earlier (b : rest) | above a b = falling b (a : earlier) rest
+    falling a earlier rest = (a : earlier) : runs rest
+    rising a earlier (b : rest) | not (above a b) = rising b (a : earlier) rest
+    rising a earlier rest = let !run = reverseOnto [a] earlier in run : runs rest
+    mergeAll [run] = run
+    mergeAll several = mergeAll (mergePairs several)
+    mergePairs (left : right : rest) = let !run = merge left right in run : mergePairs rest
+    mergePairs short = short
+    merge [] right = right
+    merge left [] = left
+    merge left@(a : as) right@(b : bs) = if above a b then b : merge left bs else a : merge as right
+
+insert :: Ord a => a -> [a] -> [a]
+insert = insertBy compare
+
+insertBy :: (a -> a -> Ordering) -> a -> [a] -> [a]
+insertBy order new (x : xs) | GT <- order new x = x : insertBy order new xs
+insertBy _ new rest = new : rest
