@@ -6,9 +6,11 @@
 //! for `World -> Done x`. A primitive evaluates its arguments, left to right, but for those of type
 //! `x` or `y`.
 
+mod compute;
 mod name;
 mod properties;
 
+pub use compute::Number;
 pub use name::UnknownPrimitive;
 
 use kikori_kernel::{Binary, Compare, Math, Math2, Unary};
