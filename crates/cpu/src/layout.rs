@@ -1,0 +1,52 @@
+//! Where a routine finds its arguments.
+
+use kikori_kernel::{InputId, Kernel};
+
+/// The byte offsets of a kernel's arguments in a record that the caller keeps, so that machine code
+/// can read a foreign structure as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// Each parameter, in as many bytes as its type has.
+    pub parameters: Vec<u32>,
+    /// The address of each input's element 0.
+    pub inputs: Vec<u32>,
+    /// The address of each output's element 0.
+    pub outputs: Vec<u32>,
+    /// The length of each input. Only gathers read it.
+    pub lengths: Vec<TableLength>,
+}
+
+/// The length of an input that is gathered from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TableLength {
+    /// A `usize` at this offset.
+    At(u32),
+    /// The caller promises that every position is within the array. Nothing is read but the
+    /// elements from the first of the array to the last that is gathered.
+    Unchecked,
+}
+
+impl Layout {
+    /// A record of `u64`s: the parameters' bits, the inputs' addresses, the outputs' addresses, and
+    /// the inputs' lengths.
+    pub fn words(kernel: &Kernel) -> Self {
+        let mut offsets = (0..).step_by(size_of::<u64>());
+        let mut take = |count| offsets.by_ref().take(count).collect::<Vec<u32>>();
+        Self {
+            parameters: take(kernel.parameters.len()),
+            inputs: take(kernel.inputs.len()),
+            outputs: take(kernel.outputs.len()),
+            lengths: take(kernel.inputs.len()).into_iter().map(TableLength::At).collect(),
+        }
+    }
+
+    pub(crate) fn fits(&self, kernel: &Kernel) -> bool {
+        let inputs = kernel.inputs.len();
+        [self.parameters.len(), self.inputs.len(), self.outputs.len(), self.lengths.len()]
+            == [kernel.parameters.len(), inputs, kernel.outputs.len(), inputs]
+    }
+
+    pub(crate) fn length(&self, input: InputId) -> TableLength {
+        self.lengths[input.index()]
+    }
+}
