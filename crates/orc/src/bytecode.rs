@@ -1,0 +1,315 @@
+//! liborc's bytecode, which the wrappers that `orcc` writes hand to the library.
+
+use crate::opcode::Effect;
+use crate::{Error, Function, Instruction, Kind, OPCODES, Operand, ParameterKind, Variable};
+use std::ops::Range;
+
+const END: u16 = 0;
+const BEGIN_FUNCTION: u16 = 1;
+const END_FUNCTION: u16 = 2;
+const N: u16 = 3;
+const N_MULTIPLE: u16 = 4;
+const N_MINIMUM: u16 = 5;
+const N_MAXIMUM: u16 = 6;
+const TWO_DIMENSIONAL: u16 = 7;
+const M: u16 = 8;
+const NAME: u16 = 9;
+const CONSTANT: u16 = 14;
+const LONG_CONSTANT: u16 = 15;
+const PREFIX: u16 = 21;
+const FIRST_OPCODE: u16 = 32;
+
+/// The first row for a kind is the one that is written: liborc writes doubles as longs.
+const DECLARATIONS: [(u16, Kind); 9] = [
+    (11, Kind::Dest),
+    (12, Kind::Source),
+    (13, Kind::Accumulator),
+    (16, Kind::Parameter(ParameterKind::Int)),
+    (17, Kind::Parameter(ParameterKind::Float)),
+    (18, Kind::Parameter(ParameterKind::Long)),
+    (18, Kind::Parameter(ParameterKind::Double)),
+    (19, Kind::Parameter(ParameterKind::Double)),
+    (20, Kind::Temporary),
+];
+
+/// The slots of each class of operand: the numbers that bytecode and an `OrcExecutor` use.
+const CLASSES: [(&str, Range<usize>); 6] = [
+    ("dests", 0..4),
+    ("sources", 4..12),
+    ("accumulators", 12..16),
+    ("constants", 16..24),
+    ("parameters", 24..32),
+    ("temporaries", 32..48),
+];
+const CONSTANTS: usize = 3;
+
+/// liborc's compiler has room for this many instructions, with the loads and stores that it adds.
+const MAX_EXPANDED_INSTRUCTIONS: usize = 100;
+/// It gives each value that an instruction defines a register, from this many.
+const MAX_VALUES: usize = 64;
+
+/// Bytecode that is not a function.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("ORC bytecode, byte {offset}: {error}")]
+pub struct DecodeError {
+    /// How many bytes had been read.
+    pub offset: usize,
+    /// The cause.
+    pub error: Error,
+}
+
+/// Why liborc cannot take a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BeyondLiborc {
+    /// It has more than this many of these.
+    #[error("liborc takes at most {0} {1}")]
+    Limit(usize, &'static str),
+    /// It uses our extension.
+    #[error("liborc has no virtual arrays")]
+    Virtual,
+}
+
+/// Hands out slots in order.
+#[derive(Default)]
+struct Slots([usize; CLASSES.len()]);
+
+impl Slots {
+    fn take(&mut self, class: usize) -> Result<usize, BeyondLiborc> {
+        let (name, range) = &CLASSES[class];
+        self.0[class] += 1;
+        range.clone().nth(self.0[class] - 1).ok_or(BeyondLiborc::Limit(range.len(), name))
+    }
+
+    fn take_for(&mut self, kind: Kind) -> Result<usize, BeyondLiborc> {
+        self.take(match kind {
+            Kind::Dest => 0,
+            Kind::Source => 1,
+            Kind::Accumulator => 2,
+            Kind::Parameter(_) => 4,
+            Kind::Temporary => 5,
+            Kind::Virtual(_) => return Err(BeyondLiborc::Virtual),
+        })
+    }
+}
+
+/// The slot of each of a function's variables.
+pub fn slots(function: &Function) -> Result<Vec<usize>, BeyondLiborc> {
+    let mut slots = Slots::default();
+    function.variables().iter().map(|variable| slots.take_for(variable.kind)).collect()
+}
+
+/// Reads one function, and takes no byte after its end: C callers give no length.
+pub fn decode(bytes: impl IntoIterator<Item = u8>) -> Result<Function, DecodeError> {
+    let mut reader = Reader { bytes: bytes.into_iter(), offset: 0 };
+    reader.function().map_err(|error| DecodeError { offset: reader.offset, error })
+}
+
+struct Reader<I> {
+    bytes: I,
+    offset: usize,
+}
+
+impl<I: Iterator<Item = u8>> Reader<I> {
+    fn bytes<const COUNT: usize>(&mut self) -> Result<[u8; COUNT], Error> {
+        let mut bytes = [0; COUNT];
+        for byte in &mut bytes {
+            *byte = self.bytes.next().ok_or(Error::Expected("more bytes"))?;
+            self.offset += 1;
+        }
+        Ok(bytes)
+    }
+
+    fn number(&mut self) -> Result<u16, Error> {
+        match self.bytes()? {
+            [u8::MAX] => self.bytes().map(u16::from_le_bytes),
+            [small] => Ok(small.into()),
+        }
+    }
+
+    fn count(&mut self) -> Result<Option<u32>, Error> {
+        self.number().map(|count| (count > 0).then_some(count.into()))
+    }
+
+    fn function(&mut self) -> Result<Function, Error> {
+        let mut function = Function::default();
+        let mut slots = Slots::default();
+        let mut operands = [None; CLASSES[CLASSES.len() - 1].1.end];
+        let mut lanes = 1;
+        let full = |_| Error::Expected("a declaration for which there is a slot");
+        loop {
+            match self.number()? {
+                END | END_FUNCTION => return Ok(function),
+                BEGIN_FUNCTION => {}
+                N => function.shape.n = self.count()?,
+                N_MULTIPLE => function.shape.n_multiple = self.count()?,
+                N_MINIMUM => function.shape.n_minimum = self.count()?,
+                N_MAXIMUM => function.shape.n_maximum = self.count()?,
+                TWO_DIMENSIONAL => function.shape.two_dimensional = true,
+                M => function.shape.m = self.count()?,
+                NAME => {
+                    let name = (0..self.number()?).map(|_| self.bytes().map(|[byte]| byte));
+                    let name = name.collect::<Result<Vec<u8>, _>>()?;
+                    function.name = String::from_utf8_lossy(&name).into_owned();
+                }
+                code @ (CONSTANT | LONG_CONSTANT) => {
+                    let _size = self.number()?;
+                    let bits = match code {
+                        CONSTANT => i32::from_le_bytes(self.bytes()?) as u64,
+                        _ => u64::from_le_bytes(self.bytes()?),
+                    };
+                    operands[slots.take(CONSTANTS).map_err(full)?] = Some(Operand::Constant(bits));
+                }
+                PREFIX => {
+                    let prefix = [1, 2, 4].get(usize::from(self.number()?));
+                    lanes = *prefix.ok_or(Error::Expected("the flag of x2 or x4"))?;
+                }
+                code @ FIRST_OPCODE.. => {
+                    let opcode = OPCODES.get(usize::from(code - FIRST_OPCODE));
+                    let opcode = opcode.ok_or(Error::UnknownOpcode(code.to_string()))?;
+                    let operands = (0..opcode.operand_count()).map(|_| {
+                        let operand = operands.get(usize::from(self.number()?)).copied();
+                        operand.flatten().ok_or(Error::Expected("a slot that is declared"))
+                    });
+                    let operands = operands.collect::<Result<_, _>>()?;
+                    function.append(Instruction { opcode, lanes, operands }).map_err(|e| e.1)?;
+                    lanes = 1;
+                }
+                code => {
+                    let row = DECLARATIONS.iter().find(|row| row.0 == code);
+                    let kind = row.ok_or(Error::UnknownDirective(code.to_string()))?.1;
+                    let slot = slots.take_for(kind).map_err(full)?;
+                    let mut variable =
+                        Variable::new(format!("v{slot}"), kind, self.number()?.into());
+                    if variable.is_array() {
+                        variable.alignment = self.count()?;
+                    }
+                    operands[slot] = Some(Operand::Variable(function.declare(variable)?));
+                }
+            }
+        }
+    }
+}
+
+/// The bytecode of a function that liborc can compile.
+pub fn encode(function: &Function) -> Result<Vec<u8>, BeyondLiborc> {
+    let slots = slots(function)?;
+    check_room(function)?;
+    let mut out = Writer(Vec::new());
+    out.numbers([BEGIN_FUNCTION]);
+    let shape = function.shape;
+    // These only inform the compiler, as wrappers pass n and m: one that is too large is left out.
+    let hints = [N, N_MULTIPLE, N_MINIMUM, N_MAXIMUM, M].into_iter();
+    let counts = [shape.n, shape.n_multiple, shape.n_minimum, shape.n_maximum, shape.m];
+    for (code, count) in hints.zip(counts) {
+        out.numbers(count.and_then(small).into_iter().flat_map(|count| [code, count]));
+    }
+    out.numbers(shape.two_dimensional.then_some(TWO_DIMENSIONAL));
+    let name = &function.name[..function.name.floor_char_boundary(254)];
+    out.numbers([NAME, name.len() as u16]);
+    out.0.extend(name.bytes());
+
+    for variable in function.variables() {
+        out.numbers(DECLARATIONS.iter().find(|row| row.1 == variable.kind).map(|row| row.0));
+        let size = variable.size as u16;
+        out.numbers([size]);
+        out.numbers(
+            variable.is_array().then(|| variable.alignment.and_then(small).unwrap_or(size)),
+        );
+    }
+
+    let mut constants: Vec<(u64, bool)> = Vec::new();
+    let mut code = Writer(Vec::new());
+    for instruction in function.instructions() {
+        let opcode = instruction.opcode;
+        if instruction.lanes > 1 {
+            code.numbers([PREFIX, instruction.lanes as u16 / 2]);
+        }
+        code.numbers(OPCODES.iter().position(|o| o == opcode).map(|at| FIRST_OPCODE + at as u16));
+        for (at, operand) in instruction.operands.iter().enumerate() {
+            let slot = match *operand {
+                Operand::Variable(position) => slots[position],
+                Operand::Constant(bits) => {
+                    let long = opcode.operand_type(at).bytes() == 8;
+                    constant_slot(&mut constants, bits, long)?
+                }
+            };
+            code.numbers([slot as u16]);
+        }
+    }
+    for (bits, long) in constants {
+        let (code, size) = if long { (LONG_CONSTANT, 8) } else { (CONSTANT, 4) };
+        out.numbers([code, size]);
+        out.0.extend(&bits.to_le_bytes()[..size.into()]);
+    }
+    out.0.extend(code.0);
+    out.numbers([END_FUNCTION, END]);
+    Ok(out.0)
+}
+
+/// A count that bytecode can hold.
+fn small(count: u32) -> Option<u16> {
+    u16::try_from(count).ok().filter(|&count| count < u16::MAX)
+}
+
+fn constant_slot(
+    known: &mut Vec<(u64, bool)>,
+    bits: u64,
+    long: bool,
+) -> Result<usize, BeyondLiborc> {
+    let constant = (if long { bits } else { bits as u32 as u64 }, long);
+    let position = known.iter().position(|&other| other == constant).unwrap_or_else(|| {
+        known.push(constant);
+        known.len() - 1
+    });
+    let (name, range) = &CLASSES[CONSTANTS];
+    range.clone().nth(position).ok_or(BeyondLiborc::Limit(range.len(), name))
+}
+
+/// Counts as liborc's compiler does: each use of an array is a load or a store through a new
+/// value, and each scalar is broadcast once for each width at which it is used.
+fn check_room(function: &Function) -> Result<(), BeyondLiborc> {
+    let is = |operand: Operand, test: fn(&Variable) -> bool| {
+        operand.variable().is_some_and(|at| test(&function.variables()[at]))
+    };
+    let (mut transfers, mut values) = (0, 0);
+    let mut broadcasts = Vec::new();
+    for instruction in function.instructions() {
+        let opcode = instruction.opcode;
+        values += opcode.result_count();
+        for (at, &operand) in instruction.operands.iter().enumerate() {
+            let stays_scalar =
+                at > 1 && matches!(opcode.effect, Effect::Shift(_) | Effect::Fetch(_));
+            let broadcast = (operand, opcode.operand_type(at).bytes(), instruction.lanes);
+            if is(operand, Variable::is_array) {
+                transfers += 1;
+                values += usize::from(at >= opcode.result_count());
+            } else if (operand.variable().is_none() || is(operand, Variable::is_parameter))
+                && !stays_scalar
+                && !broadcasts.contains(&broadcast)
+            {
+                broadcasts.push(broadcast);
+            }
+        }
+        if values + broadcasts.len() > MAX_VALUES {
+            return Err(BeyondLiborc::Limit(MAX_VALUES, "values, counting loads and constants"));
+        }
+    }
+    if function.instructions().len() + transfers + broadcasts.len() > MAX_EXPANDED_INSTRUCTIONS {
+        let what = "instructions, counting loads and stores";
+        return Err(BeyondLiborc::Limit(MAX_EXPANDED_INSTRUCTIONS, what));
+    }
+    Ok(())
+}
+
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn numbers(&mut self, numbers: impl IntoIterator<Item = u16>) {
+        for number in numbers {
+            match u8::try_from(number) {
+                Ok(small @ ..u8::MAX) => self.0.push(small),
+                _ => self.0.extend([u8::MAX].into_iter().chain(number.to_le_bytes())),
+            }
+        }
+    }
+}
