@@ -307,7 +307,7 @@ impl Writer {
     fn numbers(&mut self, numbers: impl IntoIterator<Item = u16>) {
         for number in numbers {
             match u8::try_from(number) {
-                Ok(small @ ..u8::MAX) => self.0.push(small),
+                Ok(small) if small < u8::MAX => self.0.push(small),
                 _ => self.0.extend([u8::MAX].into_iter().chain(number.to_le_bytes())),
             }
         }
