@@ -36,7 +36,7 @@ showFloat :: RealFloat a => a -> ShowS
 showFloat = showGFloat Nothing
 
 readSigned :: Real a => ReadS a -> ReadS a
-readSigned unsigned = readNumber unsigned 0
+readSigned = readNumber
 
 readInt :: Num a => a -> (Char -> Bool) -> (Char -> Int) -> ReadS a
 readInt base valid value text =

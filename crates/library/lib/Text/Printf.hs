@@ -137,6 +137,7 @@ formatWhole field letter bits n = case letter of
   where
     -- A precision says how many zeros lead, so the flag for them lapses.
     spaced = maybe field (\_ -> field {flags = filter (/= '0') (flags field)}) (precision field)
+    atLeast "0" | precision field == Just 0 = ""
     atLeast digits = replicate (maybe 0 id (precision field) - length digits) '0' ++ digits
     wrapped = if n >= 0 then n else maybe (failure "bad argument") (\b -> n `mod` 2 ^ b) bits
     unsigned prefix base = pad spaced (if marked then prefix else "") digits

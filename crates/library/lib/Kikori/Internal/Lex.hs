@@ -51,7 +51,7 @@ lexNumber ('0' : letter : text@(first : _))
   | Just (base, valid) <- radix, valid first = case span valid text of
       (digits, rest) -> [(Number (2 + length digits) (digitsValue base digits) Nothing, rest)]
   where
-    radix = lookup (toLower letter) [('x', (16, isHexDigit)), ('o', (8, isOctDigit)), ('b', (2, between '0' '1'))]
+    radix = lookup (toLower letter) [('x', (16, isHexDigit)), ('o', (8, isOctDigit))]
 lexNumber text = lexDecimal text
 
 lexDecimal :: ReadS Number

@@ -84,14 +84,15 @@ readApplication name make context = readParen (context > 10) (readField 11 (read
 
 -- Numbers
 
-readNumber :: Num a => ReadS a -> Int -> ReadS a
-readNumber unsigned context text = case dropWhile isSpace text of
-  '(' : inside -> [(a, rest) | (a, after) <- readNumber unsigned 0 inside, rest <- past ')' after]
-  '-' : after -> if context > 6 then [] else [(negate a, rest) | (a, rest) <- unsigned (dropWhile isSpace after)]
+-- | As in GHC, a negative number needs no brackets in any context.
+readNumber :: Num a => ReadS a -> ReadS a
+readNumber unsigned text = case dropWhile isSpace text of
+  '(' : inside -> [(a, rest) | (a, after) <- readNumber unsigned inside, rest <- past ')' after]
+  '-' : after -> [(negate a, rest) | (a, rest) <- unsigned (dropWhile isSpace after)]
   start -> unsigned start
 
 instance Read Integer where
-  readsPrec = readNumber (\text -> [(n, rest) | (Number _ n Nothing, rest) <- lexNumber text])
+  readsPrec _ = readNumber (\text -> [(n, rest) | (Number _ n Nothing, rest) <- lexNumber text])
 
 -- EACH of Int Int8 Int16 Int32 Int64 Word Word8 Word16 Word32 Word64
 instance Read EACH where
@@ -99,7 +100,7 @@ instance Read EACH where
 
 -- EACH of Float Double
 instance Read EACH where
-  readsPrec = readNumber $ \text -> case lexNumber text of
+  readsPrec _ = readNumber $ \text -> case lexNumber text of
     [] -> readToken "NaN" (readPure (0 / 0)) text ++ readToken "Infinity" (readPure (1 / 0)) text
     (number, rest) : _ -> [(numberAsQuotient integerRatioToFloat number, rest)]
 
