@@ -100,6 +100,7 @@ foreign import prim "Text.ToLower" primToLower :: Char -> Char
 
 foreign import prim "Array.Length" arrayLength :: Array a -> Int
 foreign import prim "Array.Index" arrayIndex :: Array a -> Int -> a
+foreign import prim "Array.Peek" primPeek :: Array a -> Int -> a
 foreign import prim "Array.Slice" arraySlice :: Int -> Int -> Array a -> Array a
 foreign import prim "Array.New" arrayNew :: Int -> World -> Done (Array a)
 foreign import prim "Array.Write" arrayWrite :: Array a -> Int -> a -> World -> Done ()
@@ -129,3 +130,4 @@ foreign import prim "Effect.Exit" primExit :: Int -> World -> Done x
 foreign import prim "Tag" primTag :: x -> Int
 foreign import prim "Coerce" primCoerce :: forall x y. x -> y
 foreign import prim "Raise" primRaise :: [Char] -> x
+foreign import prim "Speculate" primSpeculate :: x -> Bool

@@ -38,11 +38,11 @@ sumLoop = tree (+) 0
 productLoop = tree (*) 1
 {-# NOINLINE productLoop #-}
 
--- | The order in which kernels combine floats: see @kikori_kernel::tree@.
+-- | The order in which kernels combine floats: see @kikori_kernel::reduce@.
 tree :: RealFloat a => (a -> a -> a) -> a -> Int -> (Int -> a) -> a
 tree combine identity n element = if n == 0 then identity else blocks 0 (cover block)
   where
-    lanes = 64
+    lanes = if floatDigits identity == 24 then 64 else 32
     block = 16 * lanes
     cover width = if width >= n then width else cover (2 * width)
     blocks start width

@@ -25,83 +25,28 @@ performing :: IO a -> a
 performing (IO action) = case action primWorld of Done result -> result
 {-# NOINLINE performing #-}
 
--- A primitive is used at a known type, so each scalar has an instance of its own.
+-- EACH of Bool Char Float Double Int Int8 Int16 Int32 Int64 Word Word8 Word16 Word32 Word64
+instance Unbox EACH where
+  size (Vector a) = arrayLength a
+  index (Vector a) i = arrayIndex a i
+  peek (Vector a) i = primPeek a i
+  cut start n (Vector a) = Vector (arraySlice start n a)
+  allocate n = IO (\world -> case arrayNew n world of Done a -> Done (Vector a))
+  poke (Vector a) i x = IO (arrayWrite a i x)
+  copy (Vector a) (Vector b) = IO (arrayCopy a b)
+  arithmetic = arithmeticOfEACH
 
-instance Unbox Bool where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy
+-- EACH of Int Int8 Int16 Int32 Int64 Word Word8 Word16 Word32 Word64
+arithmeticOfEACH :: Arithmetic EACH
+arithmeticOfEACH = Whole
 
-instance Unbox Char where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy
+-- EACH of Float Double
+arithmeticOfEACH :: Arithmetic EACH
+arithmeticOfEACH = Floating
 
-instance Unbox Int where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Int8 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Int16 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Int32 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Int64 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Word where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Word8 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Word16 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Word32 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Word64 where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Whole
-
-instance Unbox Float where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Floating
-
-instance Unbox Double where
-  size = reading arrayLength; index = reading arrayIndex; peek = reading primPeek; cut = cutting arraySlice
-  allocate = allocating arrayNew; poke = poking arrayWrite; copy = copying arrayCopy; arithmetic = Floating
-
-reading :: (Array a -> b) -> Vector a -> b
-reading primitive (Vector a) = primitive a
-{-# INLINE reading #-}
-
-cutting :: (Int -> Int -> Array a -> Array a) -> Int -> Int -> Vector a -> Vector a
-cutting primitive start n (Vector a) = Vector (primitive start n a)
-{-# INLINE cutting #-}
-
-allocating :: (Int -> World -> Done (Array a)) -> Int -> IO (Vector a)
-allocating primitive n = IO (\world -> case primitive n world of Done a -> Done (Vector a))
-{-# INLINE allocating #-}
-
-poking :: (Array a -> Int -> a -> World -> Done ()) -> Vector a -> Int -> a -> IO ()
-poking primitive (Vector a) i x = IO (primitive a i x)
-{-# INLINE poking #-}
-
-copying :: (Array a -> Array a -> World -> Done ()) -> Vector a -> Vector a -> IO ()
-copying primitive (Vector a) (Vector b) = IO (primitive a b)
-{-# INLINE copying #-}
+-- EACH of Bool Char
+arithmeticOfEACH :: Arithmetic EACH
+arithmeticOfEACH = Other
 
 -- Only the length matters, so any array serves.
 instance Unbox () where

@@ -1,0 +1,72 @@
+//! All that lowering knows of the library: its loop primitives.
+
+use kikori_core::{Body, GlobalId, ModuleId, Primitive, Program};
+
+const MODULE: &str = "Kikori.Internal.Vector.Loop";
+
+/// A function of the library's module of loops, which documents each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    Generate,
+    Scan,
+    Fold,
+    LazyFold,
+    Sum,
+    Product,
+    Sequential,
+}
+
+impl LoopKind {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "generateLoop" => Self::Generate,
+            "scanLoop" => Self::Scan,
+            "foldLoop" => Self::Fold,
+            "lazyFoldLoop" => Self::LazyFold,
+            "sumLoop" => Self::Sum,
+            "productLoop" => Self::Product,
+            "sequentially" => Self::Sequential,
+            _ => return None,
+        })
+    }
+
+    /// The number of its arguments, dictionaries included.
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Sequential => 2,
+            Self::Generate | Self::LazyFold | Self::Sum | Self::Product => 3,
+            Self::Scan | Self::Fold => 4,
+        }
+    }
+}
+
+/// The globals that lowering recognises or writes calls of.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub module: ModuleId,
+    pub coerce: GlobalId,
+    pub speculate: GlobalId,
+}
+
+impl Known {
+    /// Finds them in a program that holds the library.
+    pub fn find(program: &Program) -> Self {
+        let primitive = |wanted| {
+            let is_it = |body: &Body| matches!(body, Body::Primitive(found) if *found == wanted);
+            let found = program.globals.iter().position(|global| is_it(&global.body));
+            GlobalId(found.expect("the library declares every primitive") as u32)
+        };
+        let module = program.modules.iter().position(|module| &*module.name == MODULE);
+        Self {
+            module: ModuleId(module.expect("the library has its module of loops") as u32),
+            coerce: primitive(Primitive::Coerce),
+            speculate: primitive(Primitive::Speculate),
+        }
+    }
+
+    /// Which loop a global is, if it is one.
+    pub fn loop_kind(&self, program: &Program, id: GlobalId) -> Option<LoopKind> {
+        let global = &program[id];
+        if global.module == self.module { LoopKind::named(&global.name) } else { None }
+    }
+}
