@@ -1,7 +1,8 @@
 //! liborc's bytecode, which the wrappers that `orcc` writes hand to the library.
 
-use crate::opcode::Effect;
 use crate::{Error, Function, Instruction, Kind, OPCODES, Operand, ParameterKind, Variable};
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 const END: u16 = 0;
@@ -152,12 +153,13 @@ impl<I: Iterator<Item = u8>> Reader<I> {
                     function.name = String::from_utf8_lossy(&name).into_owned();
                 }
                 code @ (CONSTANT | LONG_CONSTANT) => {
-                    let _size = self.number()?;
+                    let size = self.number()?.into();
                     let bits = match code {
                         CONSTANT => i32::from_le_bytes(self.bytes()?) as u64,
                         _ => u64::from_le_bytes(self.bytes()?),
                     };
-                    operands[slots.take(CONSTANTS).map_err(full)?] = Some(Operand::Constant(bits));
+                    operands[slots.take(CONSTANTS).map_err(full)?] =
+                        Some(Operand::Constant { bits, size });
                 }
                 PREFIX => {
                     let prefix = [1, 2, 4].get(usize::from(self.number()?));
@@ -217,7 +219,7 @@ pub fn encode(function: &Function) -> Result<Vec<u8>, BeyondLiborc> {
         );
     }
 
-    let mut constants: Vec<(u64, bool)> = Vec::new();
+    let (mut constants, mut constant_slots) = (FxHashMap::default(), Slots::default());
     let mut code = Writer(Vec::new());
     for instruction in function.instructions() {
         let opcode = instruction.opcode;
@@ -225,21 +227,19 @@ pub fn encode(function: &Function) -> Result<Vec<u8>, BeyondLiborc> {
             code.numbers([PREFIX, instruction.lanes as u16 / 2]);
         }
         code.numbers(OPCODES.iter().position(|o| o == opcode).map(|at| FIRST_OPCODE + at as u16));
-        for (at, operand) in instruction.operands.iter().enumerate() {
-            let slot = match *operand {
+        for &operand in &instruction.operands {
+            let slot = match operand {
                 Operand::Variable(position) => slots[position],
-                Operand::Constant(bits) => {
-                    let long = opcode.operand_type(at).bytes() == 8;
-                    constant_slot(&mut constants, bits, long)?
-                }
+                Operand::Constant { bits, size } => match constants.entry(operand) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        out.constant(bits, size);
+                        *new.insert(constant_slots.take(CONSTANTS)?)
+                    }
+                },
             };
             code.numbers([slot as u16]);
         }
-    }
-    for (bits, long) in constants {
-        let (code, size) = if long { (LONG_CONSTANT, 8) } else { (CONSTANT, 4) };
-        out.numbers([code, size]);
-        out.0.extend(&bits.to_le_bytes()[..size.into()]);
     }
     out.0.extend(code.0);
     out.numbers([END_FUNCTION, END]);
@@ -251,59 +251,36 @@ fn small(count: u32) -> Option<u16> {
     u16::try_from(count).ok().filter(|&count| count < u16::MAX)
 }
 
-fn constant_slot(
-    known: &mut Vec<(u64, bool)>,
-    bits: u64,
-    long: bool,
-) -> Result<usize, BeyondLiborc> {
-    let constant = (if long { bits } else { bits as u32 as u64 }, long);
-    let position = known.iter().position(|&other| other == constant).unwrap_or_else(|| {
-        known.push(constant);
-        known.len() - 1
-    });
-    let (name, range) = &CLASSES[CONSTANTS];
-    range.clone().nth(position).ok_or(BeyondLiborc::Limit(range.len(), name))
-}
-
-/// Counts as liborc's compiler does: each use of an array is a load or a store through a new
-/// value, and each scalar is broadcast once for each width at which it is used.
+/// Counts as liborc's compiler does: it adds a load or a store for each use of an array.
 fn check_room(function: &Function) -> Result<(), BeyondLiborc> {
-    let is = |operand: Operand, test: fn(&Variable) -> bool| {
-        operand.variable().is_some_and(|at| test(&function.variables()[at]))
+    let arrays = |operands: &[Operand]| {
+        let variables = operands.iter().filter_map(|operand| operand.variable());
+        variables.filter(|&at| function.variables()[at].is_array()).count()
     };
-    let (mut transfers, mut values) = (0, 0);
-    let mut broadcasts = Vec::new();
+    let (mut expanded, mut values) = (function.broadcast_count(), function.broadcast_count());
     for instruction in function.instructions() {
-        let opcode = instruction.opcode;
-        values += opcode.result_count();
-        for (at, &operand) in instruction.operands.iter().enumerate() {
-            let stays_scalar =
-                at > 1 && matches!(opcode.effect, Effect::Shift(_) | Effect::Fetch(_));
-            let broadcast = (operand, opcode.operand_type(at).bytes(), instruction.lanes);
-            if is(operand, Variable::is_array) {
-                transfers += 1;
-                values += usize::from(at >= opcode.result_count());
-            } else if (operand.variable().is_none() || is(operand, Variable::is_parameter))
-                && !stays_scalar
-                && !broadcasts.contains(&broadcast)
-            {
-                broadcasts.push(broadcast);
-            }
-        }
-        if values + broadcasts.len() > MAX_VALUES {
-            return Err(BeyondLiborc::Limit(MAX_VALUES, "values, counting loads and constants"));
-        }
+        expanded += 1 + arrays(&instruction.operands);
+        values += instruction.opcode.result_count() + arrays(instruction.inputs());
     }
-    if function.instructions().len() + transfers + broadcasts.len() > MAX_EXPANDED_INSTRUCTIONS {
-        let what = "instructions, counting loads and stores";
-        return Err(BeyondLiborc::Limit(MAX_EXPANDED_INSTRUCTIONS, what));
+    if values > MAX_VALUES {
+        Err(BeyondLiborc::Limit(MAX_VALUES, "values, counting loads and constants"))
+    } else if expanded > MAX_EXPANDED_INSTRUCTIONS {
+        Err(BeyondLiborc::Limit(MAX_EXPANDED_INSTRUCTIONS, "instructions, with loads and stores"))
+    } else {
+        Ok(())
     }
-    Ok(())
 }
 
 struct Writer(Vec<u8>);
 
 impl Writer {
+    fn constant(&mut self, bits: u64, size: usize) {
+        let (code, length) =
+            if size < 8 && bits == bits as i32 as u64 { (CONSTANT, 4) } else { (LONG_CONSTANT, 8) };
+        self.numbers([code, size as u16]);
+        self.0.extend(&bits.to_le_bytes()[..length]);
+    }
+
     fn numbers(&mut self, numbers: impl IntoIterator<Item = u16>) {
         for number in numbers {
             match u8::try_from(number) {

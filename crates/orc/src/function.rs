@@ -2,6 +2,7 @@
 
 use crate::opcode::{Effect, Opcode};
 use crate::{Error, Fetch};
+use rustc_hash::FxHashMap;
 
 /// The most instructions that a function may have.
 pub const MAX_INSTRUCTIONS: usize = 4096;
@@ -20,6 +21,8 @@ pub struct Function {
     variables: Vec<Variable>,
     written: Vec<bool>,
     instructions: Vec<Instruction>,
+    /// For a scalar and the size of a whole operand, the size of the lanes that it first filled.
+    broadcasts: FxHashMap<(Operand, usize), usize>,
 }
 
 /// The `.flags`, `.n` and `.m` of a function.
@@ -114,12 +117,17 @@ pub struct Instruction {
 }
 
 /// What an instruction reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     /// A position in [`Function::variables`].
     Variable(usize),
-    /// Bits, of which a lane takes the lowest.
-    Constant(u64),
+    /// A constant.
+    Constant {
+        /// A lane takes the lowest.
+        bits: u64,
+        /// As declared. It serves only to tell one constant from another.
+        size: usize,
+    },
 }
 
 impl Variable {
@@ -153,7 +161,7 @@ impl Operand {
     pub fn variable(self) -> Option<usize> {
         match self {
             Operand::Variable(position) => Some(position),
-            Operand::Constant(_) => None,
+            Operand::Constant { .. } => None,
         }
     }
 }
@@ -215,6 +223,36 @@ impl Function {
         self.instructions.iter().any(|instruction| instruction.opcode.uses_floats())
     }
 
+    /// The size to which a scalar operand is cut before it is repeated.
+    ///
+    /// That is the opcode's lane, but for this: liborc spreads a scalar only once over operands of
+    /// one size, so after `subw t, t, c` the `c` of `x2 subb t, t, c` still has 16 bits.
+    pub(crate) fn scalar_lane(&self, instruction: &Instruction, at: usize) -> usize {
+        let first = self.broadcast_key(instruction, at).and_then(|key| self.broadcasts.get(&key));
+        first.copied().unwrap_or(instruction.opcode.operand_type(at).bytes())
+    }
+
+    /// How many times liborc spreads a scalar.
+    pub(crate) fn broadcast_count(&self) -> usize {
+        self.broadcasts.len()
+    }
+
+    fn broadcast_key(&self, instruction: &Instruction, at: usize) -> Option<(Operand, usize)> {
+        let (opcode, operand) = (instruction.opcode, instruction.operands[at]);
+        let spreads = match opcode.effect {
+            Effect::Fetch(_) | Effect::Load => false,
+            Effect::Shift(_) => at == 1,
+            _ => true,
+        };
+        let size = opcode.operand_type(at).bytes() * instruction.lanes;
+        (spreads && self.is_scalar(operand)).then_some((operand, size))
+    }
+
+    /// Whether an operand is a constant or a parameter.
+    pub(crate) fn is_scalar(&self, operand: Operand) -> bool {
+        operand.variable().is_none_or(|at| self.variables[at].is_parameter())
+    }
+
     /// Adds a variable, and gives its position.
     pub(crate) fn declare(&mut self, variable: Variable) -> Result<usize, Error> {
         let (what, sizes): (_, &'static [usize]) = match variable.kind {
@@ -251,6 +289,11 @@ impl Function {
         for at in 0..expected {
             self.check_operand(&new, at).map_err(|error| (Some(at), error))?;
         }
+        for at in opcode.result_count()..expected {
+            if let Some(key) = self.broadcast_key(&new, at) {
+                self.broadcasts.entry(key).or_insert(opcode.operand_type(at).bytes());
+            }
+        }
         for result in new.results() {
             self.written[result] = true;
         }
@@ -275,7 +318,7 @@ impl Function {
         let position = instruction.operands[at].variable();
         let variable = position.map(|position| &self.variables[position]);
         let kind = variable.map(|variable| variable.kind);
-        let scalar = variable.is_none_or(Variable::is_parameter);
+        let scalar = self.is_scalar(instruction.operands[at]);
         let (fits, expected) = match (at.checked_sub(opcode.result_count()), opcode.effect) {
             (None, Effect::Sum | Effect::SumDistance) => {
                 (kind == Some(Kind::Accumulator), "an accumulator")

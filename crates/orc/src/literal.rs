@@ -39,11 +39,12 @@ impl Literal {
         }
     }
 
-    /// What an oscillator sees in a constant of `size` bytes: the number as written.
+    /// What an oscillator sees in a constant of `size` bytes: the number as written, or the
+    /// float or double that has the bits written in hexadecimal.
     pub fn radians(self, size: usize) -> f64 {
         match self {
             Literal::Whole(value) => value as f64,
-            Literal::Pattern(bits) if size == 8 => f64::from_bits(bits),
+            Literal::Pattern(bits) if size == 8 && bits >> 32 != 0 => f64::from_bits(bits),
             Literal::Pattern(bits) => f32::from_bits(bits as u32).into(),
             Literal::Float(value) if size < 8 => (value as f32).into(),
             Literal::Float(value) | Literal::Double(value) => value,

@@ -57,8 +57,7 @@ pub(crate) enum Bounds {
 impl Function {
     /// The kernel for one row of a call from C, whose caller vouches for the arrays' bounds.
     ///
-    /// Every type in its signature is an unsigned integer. An input that [`Instruction::fetch`]
-    /// names may be gathered from; [`crate::Fetch::reach`] gives its length.
+    /// Every type in its signature is an unsigned integer.
     pub fn kernel(&self) -> Lowered {
         let lanes = self.separable_lanes(|_| 1, self.widest_prefix());
         let ty = |variable: &Variable| match variable.kind {
@@ -153,7 +152,7 @@ impl Lowering<'_> {
     /// The low bytes of a constant or a parameter.
     fn scalar(&mut self, operand: Operand, size: usize) -> Word {
         match operand {
-            Operand::Constant(bits) => Word::constant(bits, size),
+            Operand::Constant { bits, .. } => Word::constant(bits, size),
             Operand::Variable(at) => {
                 let value = self.given(Given::Parameter(at), self.types[at]);
                 Word::of(&self.builder, value).resize(size)
@@ -161,12 +160,14 @@ impl Lowering<'_> {
         }
     }
 
-    /// An input of an instruction that has `count` lanes of `size` bytes.
-    fn read(&mut self, operand: Operand, count: usize, size: usize) -> Word {
-        let variables = self.function.variables();
-        let Some(at) = operand.variable().filter(|&at| !variables[at].is_parameter()) else {
-            let lane = self.scalar(operand, size);
-            return self.own_part((0..count).fold(Word::EMPTY, |word, _| word.then(lane)));
+    /// The operand at a position.
+    fn read(&mut self, instruction: &Instruction, position: usize) -> Word {
+        let (variables, operand) = (self.function.variables(), instruction.operands[position]);
+        let Some(at) = operand.variable().filter(|_| !self.function.is_scalar(operand)) else {
+            let size = instruction.opcode.operand_type(position).bytes() * instruction.lanes;
+            let lane = self.scalar(operand, self.function.scalar_lane(instruction, position));
+            return self
+                .own_part((0..size / lane.size()).fold(Word::EMPTY, |word, _| word.then(lane)));
         };
         let word = self.contents[at].unwrap_or_else(|| match variables[at].kind {
             Kind::Virtual(array) => self.virtual_element(array, variables[at].size),
@@ -206,14 +207,14 @@ impl Lowering<'_> {
             return;
         }
         let mut inputs = [Word::EMPTY; 2];
-        for ((input, &operand), ty) in inputs.iter_mut().zip(operands).zip(opcode.inputs) {
-            *input = self.read(operand, instruction.lanes, ty.bytes());
+        for (input, at) in inputs.iter_mut().zip(opcode.result_count()..opcode.operand_count()) {
+            *input = self.read(instruction, at);
         }
         let count = instruction.lanes / self.lanes;
         let lanes =
             (0..count).map(|lane| inputs.map(|input| input.part(lane, opcode.inputs[0].bytes())));
         let word = match opcode.effect {
-            Effect::Move => inputs[0],
+            Effect::Move | Effect::Load => inputs[0],
             Effect::Bitwise(op) => self.bitwise(inputs, |builder, a, b| builder.binary(op, a, b)),
             Effect::AndNot => self.bitwise(inputs, |builder, a, b| {
                 let inverse = builder.not(a);

@@ -20,6 +20,8 @@ pub struct Opcode {
 pub(crate) enum Effect {
     /// Gives its input.
     Move,
+    /// Likewise. It differs only in how it spreads a scalar.
+    Load,
     Unary(Unary),
     Binary(Binary),
     /// An operation for which it makes no difference where lanes end.
@@ -98,7 +100,7 @@ impl Opcode {
 
     /// Whether each byte of the result depends only on the same byte of the inputs.
     pub(crate) fn is_bytewise(&self) -> bool {
-        matches!(self.effect, Effect::Move | Effect::Bitwise(_) | Effect::AndNot)
+        matches!(self.effect, Effect::Move | Effect::Load | Effect::Bitwise(_) | Effect::AndNot)
     }
 }
 
@@ -135,11 +137,11 @@ opcodes! {
     cmpeqb(U8, U8) -> U8 = Mask(Eq);
     cmpgtsb(I8, I8) -> I8 = MaskGreater;
     copyb(U8) -> U8 = Move;
-    loadb(U8) -> U8 = Move;
+    loadb(U8) -> U8 = Load;
     loadoffb(U8, I32) -> U8 = Fetch(Offset);
     loadupdb(U8) -> U8 = Fetch(Doubled);
     loadupib(U8) -> U8 = Fetch(Interpolated);
-    loadpb(U8) -> U8 = Move;
+    loadpb(U8) -> U8 = Load;
     ldresnearb(U8, I32, I32) -> U8 = Fetch(Nearest);
     ldresnearl(U32, I32, I32) -> U32 = Fetch(Nearest);
     ldreslinb(U8, I32, I32) -> U8 = Fetch(Linear);
@@ -174,9 +176,9 @@ opcodes! {
     copyw(U16) -> U16 = Move;
     div255w(U16) -> U16 = Formula(divide_by_255);
     divluw(U16, U16) -> U16 = Formula(divide_by_low_byte);
-    loadw(U16) -> U16 = Move;
+    loadw(U16) -> U16 = Load;
     loadoffw(U16, I32) -> U16 = Fetch(Offset);
-    loadpw(U16) -> U16 = Move;
+    loadpw(U16) -> U16 = Load;
     maxsw(I16, I16) -> I16 = Binary(Max);
     maxuw(U16, U16) -> U16 = Binary(Max);
     minsw(I16, I16) -> I16 = Binary(Min);
@@ -205,9 +207,9 @@ opcodes! {
     cmpeql(U32, U32) -> U32 = Mask(Eq);
     cmpgtsl(I32, I32) -> I32 = MaskGreater;
     copyl(U32) -> U32 = Move;
-    loadl(U32) -> U32 = Move;
+    loadl(U32) -> U32 = Load;
     loadoffl(U32, I32) -> U32 = Fetch(Offset);
-    loadpl(U32) -> U32 = Move;
+    loadpl(U32) -> U32 = Load;
     maxsl(I32, I32) -> I32 = Binary(Max);
     maxul(U32, U32) -> U32 = Binary(Max);
     minsl(I32, I32) -> I32 = Binary(Min);
@@ -225,8 +227,8 @@ opcodes! {
     subssl(I32, I32) -> I32 = Binary(SubSat);
     subusl(U32, U32) -> U32 = Binary(SubSat);
     xorl(U32, U32) -> U32 = Bitwise(Xor);
-    loadq(U64) -> U64 = Move;
-    loadpq(U64) -> U64 = Move;
+    loadq(U64) -> U64 = Load;
+    loadpq(U64) -> U64 = Load;
     storeq(U64) -> U64 = Move;
     splatw3q(U64) -> U64 = Pick(&[6, 7, 6, 7, 6, 7, 6, 7]);
     copyq(U64) -> U64 = Move;

@@ -204,7 +204,7 @@ impl Planner<'_> {
     /// The low 32 bits of a scalar, as a signed number.
     fn signed(&mut self, operand: Operand) -> Value {
         let bits = match operand {
-            Operand::Constant(bits) => self.builder.constant(bits),
+            Operand::Constant { bits, .. } => self.builder.constant(bits),
             Operand::Variable(at) => {
                 let value = self.scalars[at].expect("every parameter is an argument");
                 self.builder

@@ -142,7 +142,8 @@ impl<'a> Parser<'a> {
             ".function" => {
                 let name = words.expect("a name")?;
                 if !self.function_names.insert(name.text) {
-                    return Err(name.error(Error::Duplicate(name.text.to_owned())));
+                    let message = "an earlier function has this name, and is the one that is used";
+                    self.program.warnings.push(Diagnostic::warning(name.span, message));
                 }
                 self.program.functions.push(Function::new(name.text));
                 self.scope = FxHashMap::default();
@@ -242,7 +243,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn angle(&self, word: Word<'a>) -> Result<Angle, Diagnostic> {
-        match self.meaning(word)? {
+        match self.meaning(word, size_of::<f64>())? {
             Meaning::Constant { literal, size } => Ok(Angle::Radians(literal.radians(size))),
             Meaning::Variable(at) if self.function.variables()[at].is_parameter() => {
                 Ok(Angle::Parameter(at))
@@ -251,12 +252,10 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn meaning(&self, word: Word<'a>) -> Result<Meaning, Diagnostic> {
-        let literal = || {
-            let literal = Literal::parse(word.text)?;
-            let narrow = matches!(literal, Literal::Pattern(bits) if bits >> 32 == 0);
-            Some(Meaning::Constant { literal, size: if narrow { 4 } else { 8 } })
-        };
+    /// A literal is a constant of the size `size`.
+    fn meaning(&self, word: Word<'a>, size: usize) -> Result<Meaning, Diagnostic> {
+        let literal =
+            || Literal::parse(word.text).map(|literal| Meaning::Constant { literal, size });
         let meaning = self.scope.get(word.text).copied().or_else(literal);
         meaning.ok_or_else(|| word.unknown(Error::UnknownOperand, self.scope.keys().copied()))
     }
@@ -271,20 +270,33 @@ impl<'a> Body<'_, 'a> {
             name.unknown(Error::UnknownOpcode, OPCODES.iter().map(|opcode| opcode.name))
         })?;
         let words: Vec<Word> = words.collect();
+        let lane = |at: usize| opcode.operand_type(at.min(opcode.operand_count() - 1));
         let mut operands = Vec::new();
         for (at, &word) in words.iter().enumerate() {
-            operands.push(match self.meaning(word)? {
+            operands.push(match self.meaning(word, lane(at).bytes())? {
                 Meaning::Variable(position) => Operand::Variable(position),
-                Meaning::Constant { literal, .. } => {
-                    let lane = (at < opcode.operand_count()).then(|| opcode.operand_type(at));
-                    let advice = lane.and_then(|lane| misreading(literal, lane));
+                Meaning::Constant { literal, size } => {
+                    let advice = misreading(literal, lane(at));
                     self.warnings.extend(advice.map(|text| Diagnostic::warning(word.span, text)));
-                    Operand::Constant(literal.bits())
+                    Operand::Constant { bits: literal.bits(), size }
                 }
             });
         }
-        let appended = self.function.append(Instruction { opcode, lanes, operands });
-        appended.map_err(|(at, error)| at.map_or(name, |at| words[at]).error(error))
+        let instruction = Instruction { opcode, lanes, operands };
+        let appended = self.function.append(instruction.clone());
+        appended.map_err(|(at, error)| at.map_or(name, |at| words[at]).error(error))?;
+        for (at, word) in words.iter().enumerate() {
+            let (cut, lane) = (self.function.scalar_lane(&instruction, at), lane(at).bytes());
+            if cut != lane {
+                let message = format!(
+                    "as in liborc, this is cut to size {cut}, as at an earlier use, not to size {lane}"
+                );
+                let note =
+                    "to have each lane filled, put it in a temporary with a prefixed `loadp`";
+                self.warnings.push(Diagnostic::warning(word.span, message).note(note));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -69,7 +69,9 @@ impl Function {
                     evidence[origin] = evidence[origin].or(Evidence::of(opcode, lane));
                 }
             }
-            let copied = first.filter(|_| matches!(opcode.effect, Effect::Move | Effect::Fetch(_)));
+            let copied = first.filter(|_| {
+                matches!(opcode.effect, Effect::Move | Effect::Load | Effect::Fetch(_))
+            });
             for result in instruction.results() {
                 copy_of[result] = copied.map_or(result, |from| copy_of[from]);
                 evidence[result] = match (copied, opcode.effect) {

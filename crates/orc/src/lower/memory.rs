@@ -5,22 +5,6 @@ use super::{Bounds, Given, Lowering, oscillator};
 use crate::{Angle, Fetch, Kind, Operand, ParameterKind, Virtual, formula};
 use kikori_kernel::{Address, Binary, InputId, Math, ParameterId, Type, Value};
 
-impl Fetch {
-    /// How many elements of the array `n` elements reach, given the instruction's scalars.
-    /// It is 0 for [`Fetch::Offset`], which is no gather where callers vouch for the bounds.
-    pub fn reach(self, n: i32, [start, step]: [i32; 2]) -> i64 {
-        let last = i64::from(n) - 1;
-        let furthest = (i64::from(start) + (last * i64::from(step)).max(0)) >> 16;
-        match self {
-            Fetch::Offset => 0,
-            Fetch::Doubled => last / 2 + 1,
-            Fetch::Interpolated => (last + 1) / 2 + 1,
-            Fetch::Nearest => (furthest + 1).max(0),
-            Fetch::Linear => (furthest + 2).max(0),
-        }
-    }
-}
-
 impl Lowering<'_> {
     fn parameter(&mut self, given: Given, ty: Type) -> ParameterId {
         let known = self.parameters.iter().position(|&other| other == given);
@@ -112,7 +96,7 @@ impl Lowering<'_> {
         let trusted = matches!(self.bounds, Bounds::Trusted);
         let position_type = if trusted { Type::I32 } else { Type::I64 };
         match (fetch, scalars.first()) {
-            (Fetch::Offset, Some(&Operand::Constant(bits))) if trusted => {
+            (Fetch::Offset, Some(&Operand::Constant { bits, .. })) if trusted => {
                 self.load(array, (bits as i32).into(), None)
             }
             (Fetch::Offset, Some(&Operand::Variable(offset))) if trusted => {
