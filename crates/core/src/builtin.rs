@@ -5,7 +5,7 @@
 //! reorders such a `case`, nor evaluates early what only its alternative needs.
 
 use crate::{
-    ConId, Constructor, Field, Module, ModuleId, Program, Shape, TyCon, TyConId, TyVar, Type,
+    ConId, Constructor, Field, Module, ModuleId, Notes, Program, Shape, TyCon, TyConId, TyVar, Type,
 };
 use kikori_kernel::Type as Lane;
 
@@ -100,6 +100,7 @@ impl Default for Program {
             constructors: Vec::new(),
             globals: Vec::new(),
             rules: Vec::new(),
+            notes: Notes::default(),
         };
         for &(name, arity, _) in TYPES {
             declare(&mut program, name, arity);

@@ -3,7 +3,9 @@
 pub mod builtin;
 mod check;
 mod expr;
+mod graph;
 mod lazy;
+mod optimise;
 mod primitive;
 mod print;
 mod program;
@@ -15,7 +17,9 @@ mod typing;
 
 pub use check::{CheckError, Fault, check_expr, check_global, check_module};
 pub use expr::*;
+pub use graph::components;
 pub use lazy::Lazy;
+pub use optimise::*;
 pub use primitive::*;
 pub use print::Shown;
 pub use program::*;

@@ -1,6 +1,6 @@
 //! A whole program: the library's and the user's modules in one set of tables.
 
-use crate::{Expr, Inlining, Lazy, Name, Primitive, Rule, TyVar, Type};
+use crate::{Expr, Inlining, Lazy, Name, Notes, Primitive, Rule, TyVar, Type};
 use kikori_diagnostic::Span;
 use kikori_kernel::Plan;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,7 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// In the order of their declaration.
     pub rules: Vec<Rule>,
+    pub notes: Notes,
 }
 
 macro_rules! tables {

@@ -61,6 +61,19 @@ impl Expr {
         }
     }
 
+    /// Visits the variables that this expression itself binds.
+    pub fn for_each_binder<'a>(&'a self, mut visit: impl FnMut(&'a Binder)) {
+        match &*self.kind {
+            ExprKind::Lam(binder, _) | ExprKind::Let(binder, ..) => visit(binder),
+            ExprKind::LetRec(bindings, _) => bindings.iter().for_each(|(binder, _)| visit(binder)),
+            ExprKind::Case(case) => {
+                visit(&case.binder);
+                case.alternatives.iter().flat_map(|it| it.pattern.binders()).for_each(visit);
+            }
+            _ => {}
+        }
+    }
+
     /// The same form around changed children, which are taken from left to right.
     pub fn map_children(&self, mut change: impl FnMut(&Expr) -> Expr) -> Expr {
         let kind = match &*self.kind {

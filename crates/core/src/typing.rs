@@ -73,6 +73,18 @@ impl Program {
 }
 
 impl Type {
+    /// What is left once it has been given all its types and arguments.
+    pub fn result(&self) -> &Type {
+        let mut result = self;
+        loop {
+            result = match (result, result.as_function()) {
+                (Type::Forall(_, body), _) => body,
+                (_, Some((_, to))) => to,
+                _ => return result,
+            };
+        }
+    }
+
     /// The constructor at the head.
     pub fn head(&self) -> Option<crate::TyConId> {
         let mut head = self;

@@ -74,15 +74,8 @@ impl Printer<'_> {
                 self.locals.get(&id).and_then(|names| names.last()).is_some_and(|local| local.1)
             }
             ExprKind::Global(id) => {
-                let mut result = &*self.program[id].ty;
-                loop {
-                    result = match (result, result.as_function()) {
-                        (crate::Type::Forall(_, body), _) => body,
-                        (_, Some((_, to))) => to,
-                        _ => break,
-                    };
-                }
-                self.program[id].role != Role::Declared && self.program.is_dictionary(result)
+                let global = &self.program[id];
+                global.role != Role::Declared && self.program.is_dictionary(global.ty.result())
             }
             _ => false,
         }
