@@ -152,7 +152,7 @@ impl Frontend {
         &mut self,
         add: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        let Program { modules, tycons, constructors, globals, rules } = &self.program;
+        let Program { modules, tycons, constructors, globals, rules, .. } = &self.program;
         let (modules, tycons, constructors) = (modules.len(), tycons.len(), constructors.len());
         let (globals, rules, synonyms) = (globals.len(), rules.len(), self.synonyms.len());
         add(self).inspect_err(|_| {

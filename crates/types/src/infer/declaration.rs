@@ -5,11 +5,10 @@ use crate::{
     declare::Declared,
     environment::Entity,
     error::{Error, Result},
-    resolve::components,
     resolved::Variable,
     ty::{Node, Ty},
 };
-use kikori_core::{ConId, Field, Shape, TyConId, TyVar};
+use kikori_core::{ConId, Field, Shape, TyConId, TyVar, components};
 use kikori_syntax::tree::{self, Binder, Ident, Module, Type, TypeKind};
 use rustc_hash::FxHashMap;
 

@@ -10,7 +10,6 @@ mod statement;
 
 pub(crate) use binding::annotations;
 pub(crate) use build::Build;
-pub(crate) use order::components;
 pub(crate) use pattern::lazy_variables;
 
 use crate::{
