@@ -46,6 +46,22 @@ impl Builder {
         Self { kernel: Kernel { name: name.into(), ..Kernel::default() }, ..Self::default() }
     }
 
+    /// Starts a kernel that has the signature of another, and its folds with nothing to carry.
+    pub(crate) fn like(model: &Kernel) -> Self {
+        let capacity = 2 * model.instructions.len() + 32;
+        let empty = |fold: &Fold| Fold { rounds: fold.rounds, carried: Vec::new() };
+        let kernel = Kernel {
+            name: model.name.clone(),
+            parameters: model.parameters.clone(),
+            inputs: model.inputs.clone(),
+            outputs: model.outputs.clone(),
+            instructions: Vec::with_capacity(capacity),
+            folds: model.folds.iter().map(empty).collect(),
+            ..Kernel::default()
+        };
+        Self { kernel, known: FxHashMap::with_capacity_and_hasher(capacity, Default::default()) }
+    }
+
     /// The kernel. It may hold values that nothing uses.
     pub fn finish(self) -> Kernel {
         self.kernel
@@ -193,7 +209,7 @@ impl Builder {
     }
 
     /// Leaves alone what a kernel might compute otherwise: elementary functions, and denormals.
-    fn fold_constants(&self, ty: Type, op: Op) -> Option<Scalar> {
+    pub(crate) fn fold_constants(&self, ty: Type, op: Op) -> Option<Scalar> {
         let mut constant = !matches!(op, Op::Math(..) | Op::Math2(..));
         op.for_each_operand(|operand| constant &= self.kernel.constant(operand).is_some());
         if !constant || !op.is_well_typed(ty, |operand| self.ty(operand)) {
@@ -204,7 +220,7 @@ impl Builder {
         (result == op.evaluate_in(Denormals::Flush, ty, operand)).then_some(result)
     }
 
-    fn share(&mut self, instruction: Instruction) -> Value {
+    pub(crate) fn share(&mut self, instruction: Instruction) -> Value {
         let instructions = &mut self.kernel.instructions;
         let entry = self.known.entry(instruction);
         *entry.or_insert_with_key(|instruction| Value(append(instructions, instruction.clone())))

@@ -17,33 +17,33 @@ impl Value {
 
 /// An operation on lanes. Operands have the result's type unless said otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Op {
+pub enum Op<V = Value> {
     /// A constant.
     Const(Scalar),
     /// See [`Unary`].
-    Unary(Unary, Value),
+    Unary(Unary, V),
     /// See [`Binary`].
-    Binary(Binary, Value, Value),
+    Binary(Binary, V, V),
     /// Compares two values of one type, giving `Bool`.
-    Compare(Compare, Value, Value),
+    Compare(Compare, V, V),
     /// `a * b + c` on floats, rounded once.
-    Fma(Value, Value, Value),
+    Fma(V, V, V),
     /// The second operand where the first, a `Bool`, holds; otherwise the third.
-    Select(Value, Value, Value),
+    Select(V, V, V),
     /// [`Op::Select`] with a condition that seldom holds. Where it holds in no lane, a back end may
     /// skip the values that only the second operand needs: see [`Item::Rare`](crate::Item::Rare).
-    SelectRare(Value, Value, Value),
+    SelectRare(V, V, V),
     /// Changes type as Rust's `as` does: integers wrap; float to integer truncates, saturates and
     /// takes NaN to 0; the rest round to nearest. `Bool` is 0 or 1, and to `Bool` is `!= 0`.
-    Convert(Value),
+    Convert(V),
     /// Changes integer type, clamping to the new range.
-    Saturate(Value),
+    Saturate(V),
     /// The same bits as another type of the same size. Neither is `Bool`.
-    Bitcast(Value),
+    Bitcast(V),
     /// An elementary function of a float. No primitive: it is expanded into the operations above.
-    Math(Math, Value),
+    Math(Math, V),
     /// Likewise, of two floats.
-    Math2(Math2, Value, Value),
+    Math2(Math2, V, V),
 }
 
 /// Primitives of one operand.
@@ -156,11 +156,12 @@ pub enum Math2 {
     Fmod,
 }
 
-impl Op {
+impl<V> Op<V> {
     /// The same operation on other operands, visited left to right.
-    pub fn map_operands(self, mut f: impl FnMut(Value) -> Value) -> Op {
+    #[inline]
+    pub fn map_operands<W>(self, mut f: impl FnMut(V) -> W) -> Op<W> {
         match self {
-            Op::Const(_) => self,
+            Op::Const(scalar) => Op::Const(scalar),
             Op::Unary(op, a) => Op::Unary(op, f(a)),
             Op::Binary(op, a, b) => Op::Binary(op, f(a), f(b)),
             Op::Compare(op, a, b) => Op::Compare(op, f(a), f(b)),
@@ -176,11 +177,9 @@ impl Op {
     }
 
     /// Visits the operands, left to right.
-    pub fn for_each_operand(self, mut f: impl FnMut(Value)) {
-        self.map_operands(|operand| {
-            f(operand);
-            operand
-        });
+    #[inline]
+    pub fn for_each_operand(self, f: impl FnMut(V)) {
+        self.map_operands(f);
     }
 }
 
