@@ -20,7 +20,7 @@ elements :: Delayed a -> [a]
 elements (Delayed n at) = map at [0 .. n - 1]
 
 view :: Unbox a => Vector a -> Delayed a
-view v = Delayed (size v) (\i -> peek v i)
+view !v = Delayed (size v) (\i -> peek v i)
 {-# INLINE [1] view #-}
 
 materialise :: Unbox a => Delayed a -> Vector a
