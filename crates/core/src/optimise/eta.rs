@@ -67,11 +67,17 @@ pub(super) fn expand(
     }
 }
 
-/// `f` for `\x -> f x`.
+/// `f` for `\x -> f x`, whether `x` is a value or a type.
 pub(super) fn reduce(lambda: &Expr) -> Option<Expr> {
-    let ExprKind::Lam(binder, body) = &*lambda.kind else { return None };
+    let (ExprKind::Lam(_, body) | ExprKind::TyLam(_, body)) = &*lambda.kind else { return None };
     let body = deeper(|| reduce(body)).unwrap_or_else(|| body.clone());
-    without_last_argument(&body, binder.id).cloned()
+    match (&*lambda.kind, &*body.kind) {
+        (ExprKind::Lam(binder, _), _) => without_last_argument(&body, binder.id).cloned(),
+        (ExprKind::TyLam(variable, _), ExprKind::TyApp(function, Type::Var(argument))) => {
+            (variable == argument && !function.mentions_type(*variable)).then(|| function.clone())
+        }
+        _ => None,
+    }
 }
 
 /// `f` for `f x`, if `x` does not occur in `f`.

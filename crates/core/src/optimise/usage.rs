@@ -9,6 +9,9 @@ use crate::{Binder, Case, Expr, ExprKind, Pattern, Program, TyVar, VarId};
 use kikori_diagnostic::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// No more occurrences than this are followed out of a loop, which keeps the analysis linear.
+const MOST_EXITS: usize = 64;
+
 /// How one variable is used.
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
@@ -27,6 +30,15 @@ pub(super) struct Usage {
 }
 
 impl Usage {
+    const UNUSED: Usage = Usage {
+        count: 0,
+        shared: false,
+        inside_lambda: false,
+        arguments: u32::MAX,
+        jump: None,
+        recursive: false,
+    };
+
     pub const UNKNOWN: Usage = Usage {
         count: u32::MAX,
         shared: true,
@@ -61,6 +73,7 @@ impl Analysed {
                 depth: 0,
                 clock: 0,
                 open_cases: Vec::new(),
+                loops: Vec::new(),
                 tail_calls: Vec::new(),
                 may_guess: attempt < 3,
                 refuted: &mut refuted,
@@ -86,10 +99,22 @@ struct Entry {
     usage: Usage,
     /// The number of repeatable lambdas around the binder.
     depth: u32,
+    /// The number of [`Loop`]s around it.
+    loops: usize,
     /// The time of the latest occurrence.
     seen: u32,
     /// While every occurrence so far is a tail call, their number of arguments.
     tail: Option<u32>,
+}
+
+/// A recursive function that is called once. If each run calls it at most once more, then a branch
+/// with no such call is an exit, which is reached at most once.
+struct Loop {
+    name: VarId,
+    /// The time of the latest recursive call.
+    called: Option<u32>,
+    /// The occurrences of outer variables that so far seem to be in exits, with their times.
+    exits: Vec<(VarId, u32)>,
 }
 
 struct Analysis<'a> {
@@ -102,6 +127,7 @@ struct Analysis<'a> {
     clock: u32,
     /// For each enclosing `case`, the times at which its first and its current alternative began.
     open_cases: Vec<(u32, u32)>,
+    loops: Vec<Loop>,
     /// Calls in tail position of the expressions being walked.
     tail_calls: Vec<VarId>,
     /// Whether a loop may be assumed to call itself with as many arguments as others give it.
@@ -113,15 +139,9 @@ struct Analysis<'a> {
 
 impl Analysis<'_> {
     fn declare(&mut self, binder: &Binder) {
-        let usage = Usage {
-            count: 0,
-            shared: false,
-            inside_lambda: false,
-            arguments: u32::MAX,
-            jump: None,
-            recursive: false,
-        };
-        let entry = Entry { usage, depth: self.depth, seen: 0, tail: None };
+        let usage = Usage::UNUSED;
+        let entry =
+            Entry { usage, depth: self.depth, loops: self.loops.len(), seen: 0, tail: None };
         self.has_duplicate |= self.table.insert(binder.id, entry).is_some();
     }
 
@@ -137,20 +157,49 @@ impl Analysis<'_> {
     fn occur(&mut self, id: VarId, arguments: u32, jump: Option<u32>) {
         let Some(entry) = self.table.get_mut(&id) else { return };
         self.clock += 1;
-        if entry.usage.count == 0 {
-            entry.tail = jump;
-        } else {
-            let later = self.open_cases.partition_point(|case| case.0 < entry.seen);
-            let is_in_other_branch = later > 0 && entry.seen <= self.open_cases[later - 1].1;
-            entry.usage.shared |= !is_in_other_branch;
-            entry.tail = entry.tail.filter(|_| entry.tail == jump);
-        }
+        entry.usage.shared |=
+            entry.usage.count > 0 && !is_in_other_branch(&self.open_cases, entry.seen);
+        entry.tail = jump.filter(|_| entry.seen == 0 || entry.tail == jump);
         entry.seen = self.clock;
         entry.usage.count += 1;
         entry.usage.inside_lambda |= self.depth > entry.depth;
         entry.usage.arguments = entry.usage.arguments.min(arguments);
         if entry.tail.is_some() {
             self.tail_calls.push(id);
+        }
+        if entry.loops < self.loops.len() {
+            self.enter_loop(id);
+        }
+    }
+
+    /// Notes an occurrence in the innermost loop of a variable from outside it.
+    fn enter_loop(&mut self, id: VarId) {
+        let Some(inner) = self.loops.last_mut() else { return };
+        let mut repeats =
+            |id| drop(self.table.entry(id).and_modify(|it| it.usage.inside_lambda = true));
+        if id == inner.name {
+            inner.called = Some(self.clock);
+            let is_beside_call =
+                |exit: &mut (_, u32)| !is_in_other_branch(&self.open_cases, exit.1);
+            inner.exits.extract_if(.., is_beside_call).for_each(|(id, _)| repeats(id));
+        } else if inner.called.is_none_or(|time| is_in_other_branch(&self.open_cases, time))
+            && inner.exits.len() < MOST_EXITS
+        {
+            inner.exits.push((id, self.clock));
+        } else {
+            repeats(id);
+        }
+    }
+
+    /// Ends the innermost loop. Its exits are then like occurrences in the loop around it.
+    fn leave_loop(&mut self, is_linear: bool) {
+        for (id, _) in self.loops.pop().map_or(Vec::new(), |inner| inner.exits) {
+            let entry = self.table.get_mut(&id).expect("it was declared");
+            entry.usage.inside_lambda |= !is_linear;
+            if entry.loops < self.loops.len() {
+                self.clock += 1;
+                self.enter_loop(id);
+            }
         }
     }
 
@@ -278,18 +327,30 @@ impl Analysis<'_> {
         let guess = match bindings {
             [(binder, value)] if self.may_guess && !self.refuted.contains(&binder.id) => {
                 Some(outside[0].arguments)
-                    .filter(|&given| value.is_lambda() && given > value.arity())
+                    .filter(|&given| value.is_lambda() && given >= value.arity())
             }
             _ => None,
         };
         let mark = self.tail_calls.len();
-        self.depth += 1;
+        let is_loop = guess.is_some() && outside[0].is_at_most_once();
+        if is_loop {
+            self.entry(&bindings[0].0).usage = Usage::UNUSED;
+            self.loops.push(Loop { name: bindings[0].0.id, called: None, exits: Vec::new() });
+        }
+        self.depth += u32::from(!is_loop);
         for (_, value) in bindings {
             let count = plain_lambdas(value);
             let body = self.enter(value, count);
             self.expr(body, guess.map_or(0, |given| given - count));
         }
-        self.depth -= 1;
+        self.depth -= u32::from(!is_loop);
+        if is_loop {
+            let entry = self.entry(&bindings[0].0);
+            let inside = entry.usage;
+            entry.usage.count += outside[0].count;
+            entry.usage.arguments = inside.arguments.min(outside[0].arguments);
+            self.leave_loop(inside.is_at_most_once());
+        }
         let are_jumps = bindings.iter().all(|(binder, value)| {
             self.entry(binder).tail.is_some_and(|count| count > 0 && count == plain_lambdas(value))
         });
@@ -321,6 +382,12 @@ impl Analysis<'_> {
             self.open_cases.pop();
         }
     }
+}
+
+/// Whether an earlier time and the present are in different alternatives of one `case`.
+fn is_in_other_branch(open_cases: &[(u32, u32)], earlier: u32) -> bool {
+    let later = open_cases.partition_point(|case| case.0 < earlier);
+    later > 0 && earlier <= open_cases[later - 1].1
 }
 
 /// The number of lambdas at the top of an expression, with nothing between them.

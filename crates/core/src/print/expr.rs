@@ -29,7 +29,9 @@ impl Printer<'_> {
             ExprKind::Let(..) | ExprKind::LetRec(..) => {
                 self.parenthesised(level > Level::Open, |this| this.bindings(expr));
             }
-            ExprKind::Case(case) => self.parenthesised(level > Level::Open, |this| this.case(case)),
+            ExprKind::Case(case) => {
+                self.parenthesised(level > Level::Open, |this| this.case(case, level))
+            }
             ExprKind::Cast(inner, _, to) => self.parenthesised(true, |this| {
                 this.out.text("coerce ");
                 this.expr(inner, Level::Argument);
@@ -82,9 +84,12 @@ impl Printer<'_> {
     }
 
     fn parenthesised(&mut self, needed: bool, print: impl FnOnce(&mut Self)) {
-        self.out.text(if needed { "(" } else { "" });
+        if !needed {
+            return print(self);
+        }
+        self.out.text("(");
         print(self);
-        self.out.text(if needed { ")" } else { "" });
+        self.out.text(")");
     }
 
     fn function(&mut self, start: &str, arrow: &str, mut body: &Expr) {
@@ -250,12 +255,16 @@ impl Printer<'_> {
         self.out.close();
     }
 
-    fn case(&mut self, case: &Case) {
+    fn case(&mut self, case: &Case, level: Level) {
         // A lone alternative goes below its `case` unindented, as the statements of a block do.
         let is_lone = case.alternatives.len() == 1;
-        self.out.open(if is_lone { 0 } else { 2 });
+        self.out.open(if is_lone { usize::from(level > Level::Open) } else { 2 });
         self.out.text("case ");
-        self.expr(&case.scrutinee, Level::Open);
+        let is_nested = matches!(
+            *self.visible(&case.scrutinee).kind,
+            ExprKind::Case(_) | ExprKind::Let(..) | ExprKind::LetRec(..)
+        );
+        self.expr(&case.scrutinee, if is_nested { Level::Operand } else { Level::Open });
         self.out.text(" of");
         let name = self.bind(&case.binder);
         for (position, alternative) in case.alternatives.iter().enumerate() {
@@ -340,12 +349,14 @@ fn literal_text(literal: &Literal) -> String {
 }
 
 fn scalar_text(tycon: TyConId, scalar: Scalar) -> String {
-    let unused = 64 - 8 * scalar.ty().bytes();
     match (char::from_u32(scalar.bits() as u32), scalar.ty()) {
         (Some(character), _) if tycon == builtin::CHAR => format!("{character:?}"),
-        (_, Lane::F32) => format!("{:?}", f32::from_bits(scalar.bits() as u32)),
-        (_, Lane::F64) => format!("{:?}", f64::from_bits(scalar.bits())),
-        (_, ty) if ty.is_signed() => (((scalar.bits() << unused) as i64) >> unused).to_string(),
-        _ => scalar.bits().to_string(),
+        (_, Lane::F32) => float_text(f32::from_bits(scalar.bits() as u32)),
+        (_, Lane::F64) => float_text(f64::from_bits(scalar.bits())),
+        _ => scalar.to_i128().to_string(),
     }
+}
+
+fn float_text(float: impl std::fmt::Debug) -> String {
+    format!("{float:?}").replace("inf", "Infinity")
 }

@@ -201,6 +201,7 @@ fn symbols_at(
         while let ExprKind::Let(_, _, inner)
         | ExprKind::LetRec(_, inner)
         | ExprKind::Lam(_, inner)
+        | ExprKind::TyLam(_, inner)
         | ExprKind::Cast(inner, ..) = &*inside.kind
         {
             inside = inner;

@@ -141,6 +141,10 @@ impl<'a> Matcher<'a> {
                 self.under([(a, b)], |this| this.term(a_body, b_body))
             }
             (TyLam(a, a_body), TyLam(b, b_body)) => {
+                // This is how the front end writes a polymorphic variable.
+                if let Some(reduced) = eta::reduce(wanted) {
+                    return self.term(&reduced, found);
+                }
                 self.bound_types.push((*a, *b));
                 self.term(a_body, b_body)?;
                 self.bound_types.pop();
@@ -165,7 +169,7 @@ impl<'a> Matcher<'a> {
                 self.floats.push(binding);
                 self.structure(wanted, body)
             }
-            (_, Lam(..)) => self.term(wanted, &eta::reduce(found).ok_or_else(differ)?),
+            (_, Lam(..) | TyLam(..)) => self.term(wanted, &eta::reduce(found).ok_or_else(differ)?),
             _ => match (self.target.unfold(found), eta::reduce(wanted)) {
                 (Some(value), _) => self.term_of_known_type(wanted, &value, false),
                 (None, Some(reduced)) => self.term(&reduced, found),

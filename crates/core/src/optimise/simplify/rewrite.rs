@@ -229,7 +229,11 @@ impl Simplifier<'_, '_> {
             let before =
                 Expr::new(ExprKind::Global(head), site.span).apply(arguments.iter().cloned());
             [before, result(self)].map(|expr| {
-                self.program().show_expr(&expr).within(&self.free_binders(&expr)).to_string()
+                let free = self.free_binders(&expr);
+                let shown = self.program().show_expr(&expr).within(&free);
+                // Choosing a method changes nothing but types and dictionaries.
+                if matches!(rule, Fired::Builtin(_)) { shown.with_types() } else { shown }
+                    .to_string()
             })
         });
         let firing = Firing { rule, function: self.job.global, span: site.span, phase, rewrite };
