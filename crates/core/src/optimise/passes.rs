@@ -13,7 +13,8 @@ use super::{
     usage::Analysed,
 };
 use crate::{
-    Binder, Body, Expr, ExprKind, Global, Inlining, Role, Type, VarId, builtin, check_global,
+    Binder, Body, Expr, ExprKind, Global, Inlining, Program, Role, Type, VarId, builtin,
+    check_global,
 };
 
 /// The most passes of the simplifier in one phase.
@@ -28,18 +29,25 @@ impl Optimiser<'_> {
             (body, awaited) = self.simplify_fully(job, hoisted, Phase::Initial);
         }
         let early = body.clone();
-        while let Some(phase) = awaited {
+        while let Some(phase) = awaited.filter(|&phase| phase < Phase::Final) {
             (body, awaited) = self.simplify_fully(job, body, phase);
         }
 
-        let body = Analysed::new(self.program, body, 0).expr;
-        let sunk = sink(&body).inspect(|sunk| self.check(job, "sinking", sunk));
-        let found = strictness(self.program, job.global, sunk.as_ref().unwrap_or(&body));
-        let eager = found.eager.inspect(|eager| self.check(job, "strictness", eager));
-        let body = match eager.or(sunk) {
-            Some(changed) => self.simplify_once(job, changed, Phase::Final).0,
-            None => body,
-        };
+        body = distinct(self.program, body);
+        if let Some(sunk) = sink(&body) {
+            self.check(job, "sinking", &sunk);
+            (body, awaited) = self.simplify_fully(job, sunk, Phase::Zero);
+        }
+        if let Some(phase) = awaited {
+            body = self.simplify_fully(job, body, phase).0;
+        }
+
+        body = distinct(self.program, body);
+        let found = strictness(self.program, job.global, &body);
+        if let Some(eager) = found.eager {
+            self.check(job, "strictness", &eager);
+            body = self.simplify_once(job, eager, Phase::Final).0;
+        }
 
         let summary = Summary {
             strict: found.strict,
@@ -179,4 +187,9 @@ fn with_aliases<'a>(
     aliases.rfold(body.clone(), |body, (binder, global)| {
         Expr::new(ExprKind::Let(binder.clone(), global.clone(), body), global.span)
     })
+}
+
+/// The same expression, with no two binders alike.
+fn distinct(program: &Program, body: Expr) -> Expr {
+    Analysed::new(program, body, 0).expr
 }

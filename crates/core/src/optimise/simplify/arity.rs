@@ -3,7 +3,10 @@
 use super::{Simplifier, Usage};
 use crate::{
     Binder, Body, Expr, ExprKind, Role, Type, VarId,
-    optimise::eta::{expand, is_action, parameter_types},
+    optimise::{
+        Phase,
+        eta::{expand, is_action, parameter_types},
+    },
 };
 use kikori_diagnostic::deeper;
 
@@ -49,7 +52,8 @@ impl Simplifier<'_, '_> {
         let manifest = value.arity();
         arity = arity.max(manifest).min(parameters.len() as u32);
         arity += u32::from(arity > 0 && is_action(parameters, arity));
-        if arity <= manifest {
+        // An expansion leaves work for another pass, and the last phase may have none.
+        if arity <= manifest || self.phase == Some(Phase::Final) {
             return value;
         }
         let mut next = self.locals.len() as u32;
