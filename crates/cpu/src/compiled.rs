@@ -1,12 +1,9 @@
 //! A compiled kernel that checks each call.
 #![allow(unsafe_code)]
 
-use crate::{CompileError, Fault, InstructionSet, Layout, Options, Routine, Stream};
-use kikori_kernel::{
-    Address, CallError, InputId, Kernel, OutputId, ParameterId, Scalar, Slice, SliceMut,
-};
+use crate::{CompileError, Fault, InstructionSet, Layout, Options, Routine};
+use kikori_kernel::{Address, CallError, InputId, Kernel, OutputId, Scalar, Slice, SliceMut};
 use smallvec::SmallVec;
-use std::ops::Range;
 
 /// What a kernel reads, in a call that may work in place.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +33,7 @@ pub struct Compiled {
 }
 
 /// The words of [`Layout::words`], then the outputs' lengths, then room for the results.
-pub(crate) type Record = SmallVec<[u64; 256]>;
+type Record = SmallVec<[u64; 256]>;
 
 impl Compiled {
     /// Optimises and translates a kernel.
@@ -122,11 +119,6 @@ impl Compiled {
         })
     }
 
-    /// Starts a call whose elements come a block at a time.
-    pub fn stream(&self, parameters: &[Scalar]) -> Stream<'_> {
-        Stream::new(self, parameters)
-    }
-
     #[inline]
     fn run<'a>(
         &self,
@@ -142,7 +134,7 @@ impl Compiled {
         }
         let mut record = Record::new();
         let places = self.write_record(&mut record, parameters, inputs, outputs)?;
-        self.check_bounds(&record, 0..length, |_| 0)?;
+        self.check_bounds(&record, length)?;
         let start = record.as_mut_ptr();
         call(start.cast(), start.wrapping_add(places))?;
         for ((result, ty), &bits) in
@@ -155,7 +147,7 @@ impl Compiled {
 
     /// Checks types and aliasing, and gives the position of the results in the record.
     #[inline]
-    pub(crate) fn write_record<'a>(
+    fn write_record<'a>(
         &self,
         record: &mut Record,
         parameters: &[Scalar],
@@ -195,39 +187,22 @@ impl Compiled {
         if fits { Ok(places) } else { Err(CallError::Arguments) }
     }
 
-    /// Checks that a range of indices stays within the arrays, each of which starts at the element
-    /// that `first` gives for its position among the inputs and outputs.
+    /// Checks that the loads and stores of `length` elements are within the arrays.
     #[inline]
-    pub(crate) fn check_bounds(
-        &self,
-        record: &[u64],
-        range: Range<usize>,
-        first: impl Fn(usize) -> usize,
-    ) -> Result<(), CallError> {
+    fn check_bounds(&self, record: &[u64], length: usize) -> Result<(), CallError> {
         let kernel = self.routine.kernel();
         let lengths = &record[kernel.parameters.len() + self.elementwise.len()..];
-        let outside = |array: usize| match array.checked_sub(kernel.inputs.len()) {
-            Some(output) => Err(CallError::Output(OutputId(output as u32))),
-            None => Err(CallError::Input(InputId(array as u32))),
-        };
-        for (array, (&elementwise, &length)) in self.elementwise.iter().zip(lengths).enumerate() {
-            let within = first(array) <= range.start && range.end - first(array) <= length as usize;
-            if elementwise && !within && !range.is_empty() {
-                return outside(array);
-            }
-        }
-        for (array, address) in &self.addresses {
-            let parameter = |id: ParameterId| record[id.index()] as i64;
-            if let Some(mut extent) = address.extent(&kernel.folds, range.len(), parameter) {
-                let shift =
-                    range.start as i128 * i128::from(address.stride) - first(*array) as i128;
-                extent.first = extent.first.saturating_add(shift);
-                extent.last = extent.last.saturating_add(shift);
-                if !extent.is_within(lengths[*array] as usize) {
-                    return outside(*array);
-                }
-            }
-        }
-        Ok(())
+        let mut elementwise = self.elementwise.iter().zip(lengths);
+        let short =
+            elementwise.position(|(&touched, &available)| touched && (available as usize) < length);
+        let outside = self.addresses.iter().find(|(array, address)| {
+            let extent = address.extent(&kernel.folds, length, |id| record[id.index()] as i64);
+            extent.is_some_and(|extent| !extent.is_within(lengths[*array] as usize))
+        });
+        let Some(array) = short.or(outside.map(|&(array, _)| array)) else { return Ok(()) };
+        Err(match array.checked_sub(kernel.inputs.len()) {
+            Some(output) => CallError::Output(OutputId(output as u32)),
+            None => CallError::Input(InputId(array as u32)),
+        })
     }
 }

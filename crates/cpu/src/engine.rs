@@ -1,28 +1,58 @@
 //! One translation of a kernel: to machine code, or for the portable back end.
 #![allow(unsafe_code)]
 
+use crate::native::MachineCode;
 use crate::portable::Program;
 use crate::{Fault, InstructionSet, Layout, Options};
-use kikori_kernel::Kernel;
+use kikori_kernel::{Assumptions, Denormals, Kernel};
 use std::ops::Range;
 
+/// The calls that a translation is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variant {
+    /// Indices are below [`Variant::SHORT`], so they fit in 32 bits.
+    Usual,
+    /// Likewise, but the arrays are larger than the cache.
+    Streaming,
+    /// Any index, and streaming.
+    Long,
+}
+
+impl Variant {
+    pub const SHORT: usize = i32::MAX as usize;
+
+    pub fn assumptions(self, denormals: Denormals) -> Assumptions {
+        let any = Assumptions { denormals, ..Assumptions::default() };
+        if self == Self::Long { any } else { Assumptions { max_length: Self::SHORT as u64, ..any } }
+    }
+
+    /// The kernel that is translated.
+    pub fn prepare(self, kernel: &Kernel, denormals: Denormals) -> Kernel {
+        kernel.optimise(&self.assumptions(denormals))
+    }
+}
+
 pub enum Engine {
-    Portable(Program),
+    Native(MachineCode),
+    Portable(Box<Program>),
 }
 
 impl Engine {
-    pub fn new(kernel: &Kernel, options: &Options, layout: &Layout) -> Self {
-        Self::Portable(Program::new(kernel, options.denormals, layout))
+    /// Translates a kernel that [`Variant::prepare`] has given.
+    pub fn new(kernel: &Kernel, options: &Options, layout: &Layout, variant: Variant) -> Self {
+        let wanted = options.instruction_set != InstructionSet::Portable;
+        let native = wanted.then(|| MachineCode::new(kernel, options, layout, variant)).flatten();
+        native.map_or_else(
+            || Self::Portable(Box::new(Program::new(kernel, options.denormals, layout))),
+            Self::Native,
+        )
     }
 
-    pub fn instruction_set(&self) -> InstructionSet {
-        InstructionSet::Portable
-    }
-
-    /// Runs a range that is not empty, in the thread's float mode.
+    /// Runs a range that is not empty, in the thread's float mode. Scans start from the states that
+    /// are among the results.
     ///
     /// # Safety
-    /// As for [`crate::Routine::call_range`].
+    /// As for [`crate::Routine::call_range`]; and the range suits the variant.
     #[inline]
     pub unsafe fn run(
         &self,
@@ -30,9 +60,12 @@ impl Engine {
         range: Range<usize>,
         results: *mut u64,
     ) -> Result<(), Fault> {
-        match self {
-            // SAFETY: the caller's promise.
-            Self::Portable(program) => unsafe { program.run(record, range, results) },
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Native(code) => code.run(record, range, results),
+                Self::Portable(program) => program.run(record, range, results),
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The processor's rounding, trapping and flushing modes, which belong to a thread.
 #![allow(unsafe_code)]
 
-use kikori_kernel::Denormals;
+use kikori_kernel::{Binary, Denormals, Kernel, Node, Op, Unary};
 
 #[cfg(target_arch = "x86_64")]
 mod register {
@@ -10,7 +10,7 @@ mod register {
     /// MXCSR with every exception masked, rounding to nearest.
     pub const IEEE: u64 = 0x1f80;
     /// Its flush-to-zero and denormals-are-zero bits.
-    pub const FLUSH: Option<u64> = Some(0x8040);
+    pub const FLUSH: u64 = 0x8040;
     /// Its bits that are modes, not sticky flags.
     pub const MODES: u64 = 0xffc0;
 
@@ -36,7 +36,7 @@ mod register {
     /// FPCR with no traps, rounding to nearest.
     pub const IEEE: u64 = 0;
     /// Its flush-to-zero bit.
-    pub const FLUSH: Option<u64> = Some(1 << 24);
+    pub const FLUSH: u64 = 1 << 24;
     pub const MODES: u64 = u64::MAX;
 
     #[inline]
@@ -57,7 +57,7 @@ mod register {
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod register {
     pub const IEEE: u64 = 0;
-    pub const FLUSH: Option<u64> = None;
+    pub const FLUSH: u64 = 0;
     pub const MODES: u64 = 0;
 
     pub fn read() -> u64 {
@@ -67,7 +67,19 @@ mod register {
     pub fn write(_: u64) {}
 }
 
-pub const CAN_FLUSH: bool = register::FLUSH.is_some();
+/// Whether the mode matters to a kernel. The legaliser may divide integers, and count their bits, in floats.
+pub fn is_affected(kernel: &Kernel) -> bool {
+    use Binary::{Div, DivFloor, Mod, Rem};
+    kernel.instructions.iter().any(|instruction| {
+        let in_floats = matches!(
+            instruction.node,
+            Node::Op(
+                Op::Binary(Div | Rem | DivFloor | Mod, ..) | Op::Unary(Unary::LeadingZeros, _)
+            )
+        );
+        instruction.ty.is_float() || in_floats
+    })
+}
 
 /// Keeps this thread in a mode until it is dropped.
 pub struct FloatMode {
@@ -76,12 +88,12 @@ pub struct FloatMode {
 }
 
 impl FloatMode {
-    /// Enters a mode. `None`, for kernels with no floats, leaves the thread as it is.
+    /// Enters a mode. `None` leaves the thread as it is.
     #[inline]
     pub fn enter(denormals: Option<Denormals>) -> Self {
         let previous = denormals.and_then(|denormals| {
-            let flush = register::FLUSH.filter(|_| denormals == Denormals::Flush);
-            let (previous, wanted) = (register::read(), register::IEEE | flush.unwrap_or(0));
+            let flush = if denormals == Denormals::Flush { register::FLUSH } else { 0 };
+            let (previous, wanted) = (register::read(), register::IEEE | flush);
             (previous & register::MODES != wanted).then(|| {
                 register::write(previous & !register::MODES | wanted);
                 previous

@@ -21,19 +21,20 @@
 //! arguments from a record of the caller's own [`Layout`].
 
 mod compiled;
+mod cost;
 mod engine;
 mod float_mode;
 mod layout;
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "foreign.rs")]
+mod native;
 mod options;
 mod portable;
 mod routine;
 mod stages;
-mod stream;
 mod threads;
 
 pub use compiled::{Compiled, Input};
 pub use layout::{Layout, TableLength};
 pub use options::{CompileError, InstructionSet, Options};
 pub use routine::{Fault, Routine};
-pub use stream::Stream;
 pub use threads::available_threads;

@@ -86,8 +86,6 @@ pub enum CompileError {
     Kernel(#[from] KernelError),
     #[error("this processor cannot run {0} code")]
     Unavailable(InstructionSet),
-    #[error("this processor cannot flush denormals")]
-    Denormals,
     #[error("the layout differs from the kernel in its number of parameters or arrays")]
     Layout,
 }

@@ -1,13 +1,18 @@
 //! A compiled kernel that trusts its caller.
 #![allow(unsafe_code)]
 
-use crate::engine::Engine;
-use crate::float_mode::{CAN_FLUSH, FloatMode};
-use crate::{CompileError, InstructionSet, Layout, Options, threads};
+use crate::cost::{Cost, traffic};
+use crate::engine::{Engine, Variant};
+use crate::float_mode::{FloatMode, is_affected};
+use crate::{CompileError, InstructionSet, Layout, Options, native, threads};
 use kikori_kernel::reduce::Tree;
-use kikori_kernel::{CallError, Denormals, Kernel, Scalar, Type};
+use kikori_kernel::{CallError, Denormals, Kernel, ParameterId, Quantity, Scalar, Slice, Type};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
+use std::sync::OnceLock;
+
+/// A call that moves more bytes than this would not find its outputs in the cache again.
+const CACHE: usize = 24 << 20;
 
 /// The lowest index at which one of a kernel's faults held, and the first fault that held there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +30,9 @@ impl From<Fault> for CallError {
 
 /// A compiled kernel that checks nothing.
 ///
+/// A call on one thread takes no lock and allocates nothing, but for the first whose arrays are
+/// larger than the cache, and the first that passes index 2^31, which each compile code for such calls.
+///
 /// # What every call needs
 ///
 /// - `record` holds the arguments as the routine's [`Layout`] says.
@@ -34,16 +42,21 @@ impl From<Fault> for CallError {
 /// - `results` has room for one `u64` for each reduction, then one for each state. They receive
 ///   [`Scalar::bits`].
 pub struct Routine {
+    usual: Engine,
+    /// The most elements for which [`Variant::Usual`] is best.
+    usual_length: usize,
+    /// The mode that the kernel needs, if any does.
+    float_mode: Option<Denormals>,
     kernel: Kernel,
     options: Options,
     layout: Layout,
-    /// The mode that the kernel needs, if it has floats.
-    float_mode: Option<Denormals>,
-    engine: Engine,
+    cost: Cost,
+    streaming: OnceLock<Engine>,
+    long: OnceLock<Engine>,
 }
 
 /// Room for the results of most kernels.
-pub(crate) type Results = SmallVec<[u64; 16]>;
+type Results = SmallVec<[u64; 16]>;
 
 impl Routine {
     /// Optimises and translates a kernel.
@@ -52,33 +65,51 @@ impl Routine {
         if !options.instruction_set.is_available() {
             return Err(CompileError::Unavailable(options.instruction_set));
         }
-        if options.denormals == Denormals::Flush && !CAN_FLUSH {
-            return Err(CompileError::Denormals);
-        }
         if !layout.fits(kernel) {
             return Err(CompileError::Layout);
         }
-        let engine = Engine::new(kernel, options, &layout);
-        let float_mode = Some(options.denormals);
-        Ok(Self { kernel: kernel.clone(), options: *options, layout, float_mode, engine })
+        // The optimiser folds constants, which the caller's mode must not affect.
+        let _mode = FloatMode::enter(Some(Denormals::Keep));
+        let prepared = Variant::Usual.prepare(kernel, options.denormals);
+        let usual = Engine::new(&prepared, options, &layout, Variant::Usual);
+        let streams = matches!(usual, Engine::Native(_)) && !kernel.stores.is_empty();
+        Ok(Self {
+            usual,
+            usual_length: if streams { CACHE / traffic(kernel).max(1) } else { Variant::SHORT },
+            float_mode: is_affected(&prepared).then_some(options.denormals),
+            kernel: kernel.clone(),
+            options: *options,
+            layout,
+            cost: Cost::new(&prepared, options.instruction_set),
+            streaming: OnceLock::new(),
+            long: OnceLock::new(),
+        })
     }
 
     /// The kernel, as it was given.
+    #[inline]
     pub fn kernel(&self) -> &Kernel {
         &self.kernel
     }
 
     /// The instruction set in use, which is the portable one if executable memory was refused.
     pub fn instruction_set(&self) -> InstructionSet {
-        self.engine.instruction_set()
+        match self.usual {
+            Engine::Native(_) => self.options.instruction_set,
+            Engine::Portable(_) => InstructionSet::Portable,
+        }
     }
 
     /// The code as assembly text. For the portable back end it is the optimised kernel.
     pub fn listing(&self) -> String {
-        self.kernel.to_string()
+        let prepared = Variant::Usual.prepare(&self.kernel, self.options.denormals);
+        let is_native = self.instruction_set() != InstructionSet::Portable;
+        let assembly = is_native.then(|| native::listing(&prepared, &self.options, &self.layout));
+        assembly.flatten().unwrap_or_else(|| prepared.to_string())
     }
 
     /// The types of the results: the reductions', then the states'.
+    #[inline]
     pub fn result_types(&self) -> impl Iterator<Item = Type> {
         let kernel = &self.kernel;
         let values = kernel.reductions.iter().map(|reduction| reduction.value);
@@ -101,7 +132,7 @@ impl Routine {
     }
 
     /// Runs the elements whose indices are in a range. Arrays are still addressed from element 0,
-    /// which need not exist. Reductions are of this range alone.
+    /// which need not exist. Reductions are of this range alone, and scans start with it.
     ///
     /// # Safety
     /// See [`Routine`].
@@ -114,25 +145,15 @@ impl Routine {
     ) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
         unsafe {
+            self.write_initial_states(record, results);
             if range.is_empty() {
                 self.write_identities(results);
+                return Ok(());
             }
-            self.write_initial_states(record, results);
-            if range.is_empty() { Ok(()) } else { self.resume(record, range, results) }
+            let engine = self.engine(&range);
+            let _mode = FloatMode::enter(self.float_mode);
+            engine.run(record, range, results)
         }
-    }
-
-    /// Runs a range that is not empty, starting from the states that are among the results.
-    #[inline]
-    pub(crate) unsafe fn resume(
-        &self,
-        record: *const u8,
-        range: Range<usize>,
-        results: *mut u64,
-    ) -> Result<(), Fault> {
-        let _mode = FloatMode::enter(self.float_mode);
-        // SAFETY: the caller's promise.
-        unsafe { self.engine.run(record, range, results) }
     }
 
     /// Runs `rows` rows of `length` elements. After each, the addresses in the record move on by
@@ -152,16 +173,16 @@ impl Routine {
     ) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
         unsafe { self.call(record, 0, results)? };
-        let mut row_results: Results = smallvec![0; self.result_count()];
+        let (engine, mut row_results) = (self.engine(&(0..length)), self.results());
         let _mode = FloatMode::enter(self.float_mode);
         for row in 0..if length == 0 { 0 } else { rows } {
             // SAFETY: the caller's promise, for this row.
             let outcome = unsafe {
                 self.write_initial_states(record, row_results.as_mut_ptr());
-                self.engine.run(record, 0..length, row_results.as_mut_ptr())
+                engine.run(record, 0..length, row_results.as_mut_ptr())
             };
             outcome.map_err(|fault| Fault { index: row * length + fault.index, ..fault })?;
-            for (position, (ty, &bits)) in self.result_types().zip(&row_results).enumerate() {
+            for (position, (&bits, ty)) in row_results.iter().zip(self.result_types()).enumerate() {
                 // SAFETY: there is a result at each position.
                 let result = unsafe { &mut *results.add(position) };
                 let [so_far, latest] = [*result, bits].map(|bits| Scalar::from_bits(ty, bits));
@@ -194,21 +215,28 @@ impl Routine {
         results: *mut u64,
         threads: usize,
     ) -> Result<(), Fault> {
+        let parameter = |id: ParameterId| {
+            // SAFETY: the record has each parameter.
+            unsafe {
+                read_scalar(Type::I64, record.add(self.layout.parameters[id.index()] as usize))
+            }
+            .bits() as i64
+        };
+        let work = || {
+            length as f32 * self.cost.nanoseconds(&|rounds: Quantity| rounds.evaluate(parameter))
+        };
+        let divisible =
+            threads > 1 && length > threads::LEAST_PIECE && self.kernel.states.is_empty();
         // SAFETY: the caller's promise.
         unsafe {
-            match self.useful_threads(length, threads) {
+            match if divisible { threads::worthwhile(work(), threads) } else { 1 } {
                 1 => self.call(record, length, results),
                 threads => self.call_on_threads(record, length, results, threads),
             }
         }
     }
 
-    /// How many of `threads` threads a call of `length` elements would use.
-    #[inline]
-    pub fn useful_threads(&self, length: usize, threads: usize) -> usize {
-        if self.kernel.states.is_empty() { threads::worthwhile(length as f32, threads) } else { 1 }
-    }
-
+    #[inline(never)]
     unsafe fn call_on_threads(
         &self,
         record: *const u8,
@@ -216,65 +244,52 @@ impl Routine {
         results: *mut u64,
         threads: usize,
     ) -> Result<(), Fault> {
-        let mut trees = self.trees();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.call_in_pieces(
-                record,
-                0..length,
-                threads::piece(length, threads),
-                threads,
-                &mut trees,
-            )?;
-            trees
-                .iter()
-                .enumerate()
-                .for_each(|(position, tree)| results.add(position).write(tree.total().bits()));
+        let (engine, piece) = (self.engine(&(0..length)), threads::piece(length, threads));
+        let record = record.expose_provenance();
+        let outcomes = threads::map(length.div_ceil(piece), threads, |number| {
+            let (range, mut results) =
+                (number * piece..length.min((number + 1) * piece), self.results());
+            let _mode = FloatMode::enter(self.float_mode);
+            // SAFETY: the caller's promise; and no element writes what another reads or writes.
+            let outcome = unsafe {
+                engine.run(std::ptr::with_exposed_provenance(record), range, results.as_mut_ptr())
+            };
+            outcome.map(|()| results)
+        });
+        let pieces = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let _mode = FloatMode::enter(self.float_mode);
+        for (position, (reduction, ty)) in
+            self.kernel.reductions.iter().zip(self.result_types()).enumerate()
+        {
+            let mut tree = Tree::new(reduction.combine, ty, self.options.denormals);
+            pieces.iter().for_each(|piece| tree.push(Scalar::from_bits(ty, piece[position])));
+            // SAFETY: there is a result for each reduction.
+            unsafe { results.add(position).write(tree.total().bits()) };
         }
         Ok(())
     }
 
-    /// An empty tree for each reduction.
-    pub(crate) fn trees(&self) -> Vec<Tree> {
-        let reductions = self.kernel.reductions.iter().zip(self.result_types());
-        reductions
-            .map(|(reduction, ty)| Tree::new(reduction.combine, ty, self.options.denormals))
-            .collect()
+    #[inline]
+    fn engine(&self, range: &Range<usize>) -> &Engine {
+        if range.end <= self.usual_length { &self.usual } else { self.engine_for_many(range) }
     }
 
-    /// Runs a kernel with no scan, and adds the reductions of each piece of the range to `trees`.
-    ///
-    /// # Safety
-    /// See [`Routine`].
-    pub(crate) unsafe fn call_in_pieces(
-        &self,
-        record: *const u8,
-        range: Range<usize>,
-        piece: usize,
-        threads: usize,
-        trees: &mut [Tree],
-    ) -> Result<(), Fault> {
-        let record = record.expose_provenance();
-        let outcomes = threads::map(range.len().div_ceil(piece), threads, |number| {
-            let start = range.start + number * piece;
-            let mut results: Results = smallvec![0; self.result_count()];
-            let _mode = FloatMode::enter(self.float_mode);
-            let (record, range) =
-                (std::ptr::with_exposed_provenance(record), start..range.end.min(start + piece));
-            // SAFETY: the caller's promise; and no element writes what another reads or writes.
-            unsafe { self.engine.run(record, range, results.as_mut_ptr()) }.map(|()| results)
-        });
-        outcomes
-            .into_iter()
-            .try_for_each(|results| results.map(|results| self.add_leaves(&results, trees)))
-    }
-
-    /// Adds one piece's reductions to their trees.
-    pub(crate) fn add_leaves(&self, results: &[u64], trees: &mut [Tree]) {
-        let _mode = FloatMode::enter(self.float_mode);
-        for ((tree, ty), &bits) in trees.iter_mut().zip(self.result_types()).zip(results) {
-            tree.push(Scalar::from_bits(ty, bits));
-        }
+    #[cold]
+    fn engine_for_many(&self, range: &Range<usize>) -> &Engine {
+        let (variant, engine) = match range.len() {
+            _ if range.end > Variant::SHORT => (Variant::Long, &self.long),
+            length if length > self.usual_length => (Variant::Streaming, &self.streaming),
+            _ => return &self.usual,
+        };
+        engine.get_or_init(|| {
+            let _mode = FloatMode::enter(Some(Denormals::Keep));
+            Engine::new(
+                &variant.prepare(&self.kernel, self.options.denormals),
+                &self.options,
+                &self.layout,
+                variant,
+            )
+        })
     }
 
     #[inline]
@@ -282,6 +297,11 @@ impl Routine {
         self.kernel.reductions.len() + self.kernel.states.len()
     }
 
+    fn results(&self) -> Results {
+        smallvec![0; self.result_count()]
+    }
+
+    #[cold]
     unsafe fn write_identities(&self, results: *mut u64) {
         for (position, (reduction, ty)) in
             self.kernel.reductions.iter().zip(self.result_types()).enumerate()
@@ -309,7 +329,5 @@ impl Routine {
 #[inline]
 pub(crate) unsafe fn read_scalar(ty: Type, address: *const u8) -> Scalar {
     // SAFETY: the caller's promise.
-    unsafe { kikori_kernel::Slice::from_raw_parts(ty, address, 1) }
-        .get(0)
-        .expect("there is one element")
+    unsafe { Slice::from_raw_parts(ty, address, 1) }.get(0).expect("there is one element")
 }

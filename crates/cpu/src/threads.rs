@@ -11,7 +11,7 @@ const WORK_FOR_A_THREAD: f32 = 60_000.0;
 const MOST_THREADS: usize = 256;
 
 /// The fewest elements that a thread takes at once: a whole number of reduction blocks.
-const LEAST_PIECE: usize = 1024;
+pub const LEAST_PIECE: usize = 1024;
 
 /// The number of threads that this process can run at once.
 pub fn available_threads() -> usize {

@@ -67,7 +67,7 @@ pub fn select(op: Op, ty: Type, operand: Type) -> Option<Lanes> {
             Compare::Lt => lanes!(|a: T, b: T| -> u8 { (a < b).into() }),
             Compare::Le => lanes!(|a: T, b: T| -> u8 { (a <= b).into() }),
         }),
-        Op::Fma(..) => fused(ty),
+        Op::Fma(..) => at!(float ty, T => lanes!(|a: T, b: T, c: T| -> T { a.mul_add(b, c) })),
         Op::Select(..) | Op::SelectRare(..) => {
             at!(size ty, T => lanes!(|condition: u8, a: T, b: T| -> T { if condition == 0 { b } else { a } }))
         }
@@ -87,8 +87,9 @@ pub fn select(op: Op, ty: Type, operand: Type) -> Option<Lanes> {
     }
 }
 
-fn fused(ty: Type) -> Option<Lanes> {
-    at!(float ty, T => lanes!(|a: T, b: T, c: T| -> T { a.mul_add(b, c) }))
+/// The loop that makes zeros of denormals, if the type is a float.
+pub fn flush(ty: Type) -> Option<Lanes> {
+    at!(float ty, T => lanes!(|a: T| -> T { if a.is_subnormal() { T::copysign(0.0, a) } else { a } }))
 }
 
 fn unary(op: Unary, ty: Type) -> Option<Lanes> {

@@ -1,9 +1,12 @@
 //! The portable back end: each operation in turn runs over a block of elements.
+//!
+//! It flushes denormals in software, since a processor's mode does not reach the maths library.
 #![allow(unsafe_code)]
 
 mod lanes;
 mod reduce;
 
+use crate::float_mode::FloatMode;
 use crate::routine::read_scalar;
 use crate::stages::{Stages, results_of, states_of};
 use crate::{Fault, Layout, TableLength};
@@ -40,6 +43,9 @@ pub struct Program {
 
 impl Program {
     pub fn new(kernel: &Kernel, denormals: Denormals, layout: &Layout) -> Self {
+        let expanded =
+            kernel.legalise(|primitive| !matches!(primitive.op, Op::Math(..) | Op::Math2(..)));
+        let kernel = expanded.as_ref().unwrap_or(kernel);
         let mut bytes = 0;
         let mut reserve = |size: usize| {
             bytes += size;
@@ -77,7 +83,7 @@ impl Program {
     }
 
     /// # Safety
-    /// As for [`crate::Routine::resume`].
+    /// As for [`crate::engine::Engine::run`].
     #[inline(never)]
     pub unsafe fn run(
         &self,
@@ -85,6 +91,7 @@ impl Program {
         range: Range<usize>,
         results: *mut u64,
     ) -> Result<(), Fault> {
+        let _mode = FloatMode::enter(Some(Denormals::Keep));
         let kernel = &self.kernel;
         let (mut stack, mut heap) =
             ([const { MaybeUninit::<u64>::uninit() }; STACK_WORDS], Vec::new());
@@ -104,7 +111,7 @@ impl Program {
         };
         let reducer =
             |each: &Reduction| Reducer::new(each.combine, kernel.ty(each.value), self.denormals);
-        let mut reducers: SmallVec<[Reducer; 4]> = kernel.reductions.iter().map(reducer).collect();
+        let mut reducers: SmallVec<[Reducer; 16]> = kernel.reductions.iter().map(reducer).collect();
         let count = reducers.len() + kernel.states.len();
         // SAFETY: the caller's promise. Only the states are read, and they have been written.
         let result =
@@ -309,22 +316,39 @@ impl Block<'_> {
     fn operate(&mut self, value: Value, op: Op, lanes: Range<usize>) {
         let Program { kernel, loops, denormals, .. } = self.program;
         let ty = kernel.ty(value);
-        // Arm's comparisons flush their operands, but what it then selects is not flushed.
-        let selects = *denormals == Denormals::Flush
-            && matches!(op, Op::Binary(Binary::Min | Binary::Max, ..));
-        let Some(run) = loops[value.index()].filter(|_| !(selects && ty.is_float())) else {
+        let Some(run) = loops[value.index()] else {
             let evaluate = |block: &Self, lane| {
                 op.evaluate_in(*denormals, ty, |operand| block.get(operand, lane))
             };
             return self.fill(value, lanes, |block, lane| evaluate(block, lane).bits());
         };
-        let (mut operands, mut count) = ([std::ptr::null(); 3], 0);
+        let moves_bits = matches!(
+            op,
+            Op::Unary(Unary::Neg | Unary::Abs, _)
+                | Op::Select(..)
+                | Op::SelectRare(..)
+                | Op::Bitcast(_)
+        );
+        let flush = |ty| lanes::flush(ty).filter(|_| *denormals == Denormals::Flush && !moves_bits);
+        // Room for the flushed operands, and for the result before it is flushed.
+        let mut spare = [const { MaybeUninit::<[u64; BLOCKS[0]]>::uninit() }; 4];
+        let spare = spare.each_mut().map(|lanes| lanes.as_mut_ptr().cast::<u8>());
+        let (mut operands, mut count, output) =
+            ([std::ptr::null(); 3], 0, self.lane(value, lanes.start));
         op.for_each_operand(|operand| {
             operands[count] = self.lane(operand, lanes.start).cast_const();
+            if let Some(flush) = flush(kernel.ty(operand)) {
+                // SAFETY: the loop is for this type, and the spare lanes are enough for any.
+                unsafe { flush(spare[count], [operands[count]; 3], lanes.len()) };
+                operands[count] = spare[count];
+            }
             count += 1;
         });
-        // SAFETY: the loop was chosen for these types, and each value has aligned lanes of its own.
-        unsafe { run(self.lane(value, lanes.start), operands, lanes.len()) }
+        // SAFETY: the loops were chosen for these types, and each value has aligned lanes of its own.
+        unsafe {
+            run(if flush(ty).is_some() { spare[3] } else { output }, operands, lanes.len());
+            flush(ty).inspect(|flush| flush(output, [spare[3].cast_const(); 3], lanes.len()));
+        }
     }
 
     fn check_faults(&mut self, count: usize) -> Result<(), Fault> {

@@ -26,7 +26,8 @@ impl Reducer {
     pub fn new(combine: Combine, ty: Type, denormals: Denormals) -> Self {
         let lane = combine.identity(ty).bits().to_le_bytes();
         let identity = Accumulators(std::array::from_fn(|byte| lane[byte & (ty.bytes() - 1)]));
-        let ordinary = !(ty.is_float() && matches!(combine, Combine::Min | Combine::Max));
+        let plain = matches!(combine, Combine::Add | Combine::Mul) && denormals == Denormals::Keep;
+        let ordinary = plain || !ty.is_float();
         let run = lanes::select(Op::Binary(combine.binary(), Value(0), Value(0)), ty, ty)
             .filter(|_| ordinary);
         let tree = Tree::new(combine, ty, denormals);

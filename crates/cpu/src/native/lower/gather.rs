@@ -1,0 +1,289 @@
+//! Gathers. Each is tried in the cheapest way that its positions may allow.
+
+use super::Lowering;
+use super::values::{Facet, Parts};
+use crate::TableLength;
+use crate::native::isa::{Selection, Shuffle};
+use crate::native::machine::instruction::{
+    Arithmetic, Class, Condition, Label, Memory, Opcode, Register,
+};
+use kikori_kernel::{Binary, Compare, InputId, Node, Op, Type, Value};
+
+/// How a position follows from the index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Course {
+    Fixed,
+    /// Offset, clamped or wrapped: neighbouring elements are likely to read neighbours.
+    Following,
+    /// Scaled: they are likely to read near each other.
+    Scaled,
+    Erratic,
+}
+
+/// How far back a position's course is traced.
+const DEPTH: usize = 8;
+
+/// One gather.
+#[derive(Clone, Copy)]
+struct Gather<'p> {
+    input: InputId,
+    /// The bytes of an element.
+    size: usize,
+    /// The positions, which are compared as unsigned.
+    positions: &'p Parts,
+    ty: Type,
+}
+
+impl Lowering<'_> {
+    /// Before the loop, loads the tables that fit in registers as far as their positions can reach.
+    pub(super) fn load_small_tables(&mut self) {
+        for value in self.kernel.values() {
+            let Node::Gather(input, position) = *self.kernel.node(value) else { continue };
+            let (ty, (least, greatest)) = (self.kernel.ty(value), self.job.bounds(position));
+            let (size, lanes) = (ty.bytes(), self.code.width / ty.bytes());
+            let fits = least >= 0 && greatest < (self.code.table_registers(size) * lanes) as i128;
+            let TableLength::At(offset) = self.job.layout.length(input) else { continue };
+            if self.scalar[value.index()] || !fits || !self.code.can_mask(size) {
+                continue;
+            }
+            let (table, mut left) = (self.table(input), self.code.word(offset));
+            let places = self.code.lanes(size, |place| place as u64);
+            let registers = (0..(greatest as usize / lanes + 1).next_power_of_two()).map(|part| {
+                let count = self.code.at_most(left, lanes);
+                left = self.code.compute(Arithmetic::Sub, left, count);
+                let count = self.code.broadcast(size, count);
+                let mask = self.code.compare(Compare::Lt, ty.signed(), places, count);
+                let memory = Memory::of(table).plus(part * self.code.width);
+                self.code.emit(
+                    Class::Vector,
+                    self.code.access_masked(size, mask, None).with_memory(memory),
+                )
+            });
+            let table = Parts { registers: registers.collect(), size, uniform: false };
+            self.values.set(value, Facet::Memory, table);
+        }
+    }
+
+    pub(super) fn gather(&mut self, value: Value, input: InputId, position: Value) -> Parts {
+        let (ty, size) = (self.kernel.ty(value), self.kernel.ty(value).bytes());
+        if let Some(table) = self.values.get(value, Facet::Memory).cloned() {
+            let positions = self.materialise(&self.view_of(position), size);
+            let elements = self.lanewise([&positions], |code, [positions]| {
+                code.look_up(size, &table.registers, positions)
+            });
+            return self.loaded(ty, elements);
+        }
+        let positions = &self.get(position);
+        let gather = Gather { input, size, positions, ty: self.kernel.ty(position) };
+        let (zeros, done) = (self.splat(size, 0), self.code.label());
+        let whole = self.step.count.is_none()
+            && self.step.lanes * size.min(positions.size) >= self.code.width;
+        let near = self.code.can_mask(size)
+            && self.code.table_registers(size) > 0
+            && positions.size >= size;
+        let attempt = match self.course(position, DEPTH) {
+            _ if positions.uniform || !whole || positions.size < 4 => None,
+            Course::Following => Some(Self::consecutive as fn(&mut Self, Gather, Label) -> Parts),
+            Course::Scaled if near => Some(Self::nearby as fn(&mut Self, Gather, Label) -> Parts),
+            _ => None,
+        };
+        let result = self.variables(&zeros, positions.uniform);
+        if let Some(attempt) = attempt {
+            let failed = self.code.label();
+            self.scoped(|this| {
+                let elements = attempt(this, gather, failed);
+                this.assign([(&result, &elements)]);
+            });
+            self.code.control(Opcode::Jump(done));
+            self.code.place(failed);
+            self.assign([(&result, &zeros)]);
+        }
+        self.scoped(|this| {
+            let elements = if positions.uniform {
+                this.single(gather, done)
+            } else {
+                this.scattered(gather, done)
+            };
+            this.assign([(&result, &elements)]);
+        });
+        self.code.place(done);
+        self.loaded(ty, result)
+    }
+
+    fn course(&self, value: Value, depth: usize) -> Course {
+        let mut course = match *self.kernel.node(value) {
+            _ if self.is_uniform(value) => return Course::Fixed,
+            Node::Index => Course::Following,
+            Node::Op(Op::Binary(
+                Binary::Mul | Binary::MulHigh | Binary::Shl | Binary::Shr | Binary::Div,
+                ..,
+            )) => Course::Scaled,
+            Node::Op(_) => Course::Fixed,
+            _ => Course::Erratic,
+        };
+        // What has been subtracted from the index, or compared with it, is often a row's start.
+        let mut operands = Vec::new();
+        self.kernel.for_each_operand(value, |operand| operands.push(operand));
+        operands
+            .retain(|&operand| self.kernel.ty(operand) != Type::Bool && !self.is_uniform(operand));
+        if let (Some(depth), true) = (depth.checked_sub(1), course != Course::Erratic) {
+            let courses = operands.into_iter().map(|operand| self.course(operand, depth));
+            course = course.max(courses.min().unwrap_or(Course::Fixed));
+        }
+        course.max(Course::Following)
+    }
+
+    /// The number of positions that are in the table and not negative, unless all are.
+    fn limit(&mut self, gather: Gather) -> Option<Register> {
+        let TableLength::At(offset) = self.job.layout.length(gather.input) else { return None };
+        let length = self.code.word(offset);
+        Some(if gather.ty.bytes() < 8 {
+            self.code.at_most(length, gather.ty.limits().1 as usize + 1)
+        } else {
+            length
+        })
+    }
+
+    fn branch_if_any(&mut self, masks: &Parts, target: Label) {
+        let any = self.any(masks);
+        self.code.test_lanes(Opcode::Branch(Condition::AnyLane, target), masks.size, any);
+    }
+
+    /// One element for all lanes. Outside the table, goes to `outside`.
+    fn single(&mut self, gather: Gather, outside: Label) -> Parts {
+        let position = self.code.first_lane(gather.positions.size, gather.positions.at(0));
+        if let Some(limit) = self.limit(gather) {
+            self.code.branch(position, Condition::NotBelow, limit, outside);
+        }
+        let element = Memory::of(self.table(gather.input)).indexed(position, gather.size);
+        Parts::uniform(gather.size, self.code.broadcast_element(gather.size, element))
+    }
+
+    /// A plain load, if each position is one more than the one before, and all are in the table.
+    fn consecutive(&mut self, gather: Gather, failed: Label) -> Parts {
+        let Gather { positions, ty, size, .. } = gather;
+        self.serve(0);
+        let first = self.code.first_lane(positions.size, positions.at(0));
+        let start = Parts::uniform(positions.size, self.code.broadcast(positions.size, first));
+        let expected = self.counting_from(&start);
+        let other = self
+            .lanewise([positions, &expected], |code, [a, b]| code.compare(Compare::Ne, ty, a, b));
+        self.branch_if_any(&other, failed);
+        if let Some(limit) = self.limit(gather) {
+            let last = self.code.compute(Arithmetic::Add, first, self.step.lanes - 1);
+            [first, last]
+                .into_iter()
+                .for_each(|end| self.code.branch(end, Condition::NotBelow, limit, failed));
+        }
+        let table = self.table(gather.input);
+        let start = self.code.advance(table, first, size as i64);
+        self.take_back(size, Memory::of(start))
+    }
+
+    /// A masked load and a permutation for each register, if its positions lie from its first lane's
+    /// to its last lane's, and those are close together and in the table.
+    fn nearby(&mut self, gather: Gather, failed: Label) -> Parts {
+        let Gather { positions, size, .. } = gather;
+        let (ty, wide, width) = (gather.ty.unsigned(), positions.size, self.code.width);
+        let (ratio, lanes, span) =
+            (wide / size, width / size, self.code.table_registers(size).min(2));
+        let (limit, table) = (self.limit(gather), self.table(gather.input));
+        let lane_of = |this: &mut Self, register, size: usize, lane: usize| {
+            this.code.shuffle(&Shuffle::from_fn(width, |byte| {
+                Some((register, lane * size + byte % size))
+            }))
+        };
+        self.build(size, false, |this, part| {
+            let run = positions.run(part, ratio);
+            let [start, end] = [(run[0], 0), (run[ratio - 1], width / wide - 1)]
+                .map(|(of, lane)| lane_of(this, of, wide, lane));
+            let [first, last] = [run[0], end].map(|register| this.code.first_lane(wide, register));
+            let offsets: Vec<_> = run
+                .iter()
+                .map(|&register| this.code.binary(Binary::Sub, ty, register, start))
+                .collect();
+            let reach = this.code.binary(Binary::Sub, ty, end, start);
+            let mut beyond = None;
+            for &offsets in &offsets {
+                let mask = this.code.compare(Compare::Lt, ty, reach, offsets);
+                beyond =
+                    Some(beyond.map_or(mask, |others| {
+                        this.code.binary(Binary::Or, Type::Bool, others, mask)
+                    }));
+            }
+            this.code.test_lanes(
+                Opcode::Branch(Condition::AnyLane, failed),
+                wide,
+                beyond.expect("there is a register"),
+            );
+            let reach = this.code.compute(Arithmetic::Sub, last, first);
+            this.code.branch(reach, Condition::NotBelow, span * lanes, failed);
+            if let Some(limit) = limit {
+                [first, last]
+                    .into_iter()
+                    .for_each(|end| this.code.branch(end, Condition::NotBelow, limit, failed));
+            }
+
+            let (start, reach) =
+                (this.code.advance(table, first, size as i64), this.code.broadcast(size, reach));
+            let narrow = Type::integer(true, size).expect("lanes have the sizes of integers");
+            let window = (0..span).map(|half| {
+                let places = this.code.lanes(size, |place| (half * lanes + place) as u64);
+                let mask = this.code.compare(Compare::Le, narrow, places, reach);
+                let load = this
+                    .code
+                    .access_masked(size, mask, None)
+                    .with_memory(Memory::of(start).plus(half * width));
+                this.code.emit(Class::Vector, load)
+            });
+            let window: Vec<_> = window.collect();
+            let offsets = this.code.shuffle(&Shuffle::from_fn(width, |byte| {
+                let at = byte / size * wide + byte % size;
+                Some((offsets[at / width], at % width))
+            }));
+            this.code.look_up(size, &window, offsets)
+        })
+    }
+
+    /// A scalar load for each lane, which is as fast as the gather instructions of most processors.
+    /// If the table is empty, goes to `empty`.
+    fn scattered(&mut self, gather: Gather, empty: Label) -> Parts {
+        let Gather { positions, size, .. } = gather;
+        let (ty, wide) = (gather.ty.unsigned(), positions.size);
+        let within = self.limit(gather).map(|limit| {
+            self.code.branch(limit, Condition::Equal, 0, empty);
+            let last = self.code.compute(Arithmetic::Sub, limit, 1);
+            self.serve(0);
+            let last = Parts::uniform(wide, self.code.broadcast(wide, last));
+            self.lanewise([positions, &last], |code, [a, last]| {
+                code.compare(Compare::Le, ty, a, last)
+            })
+        });
+        let zeros = self.splat(wide, 0);
+        let safe = within
+            .as_ref()
+            .map_or_else(|| positions.clone(), |within| self.choose(within, positions, &zeros));
+        let (table, from, to) =
+            (self.table(gather.input), self.set_aside(&safe), self.buffer(size));
+
+        let unrolled = if self.step.count.is_some() { 1 } else { self.step.lanes.min(8) };
+        let counting = self.code.start_counting();
+        self.serve(0);
+        for lane in 0..unrolled {
+            let position = self.code.load(
+                Class::General,
+                wide,
+                from.indexed(counting.counter, wide).plus(lane * wide),
+            );
+            let element =
+                self.code.load(Class::General, size, Memory::of(table).indexed(position, size));
+            self.code.store(size, to.indexed(counting.counter, size).plus(lane * size), element);
+        }
+        self.code.end_counting(counting, unrolled, self.elements());
+
+        let elements = self.take_back(size, to);
+        let Some(within) = within else { return elements };
+        let (within, zeros) = (self.resize(&within, size), self.splat(size, 0));
+        self.choose(&within, &elements, &zeros)
+    }
+}

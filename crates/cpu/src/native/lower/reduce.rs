@@ -1,0 +1,167 @@
+//! Reductions, in the order that [`kikori_kernel::reduce`] fixes.
+
+use super::Lowering;
+use crate::native::isa::Selection;
+use crate::native::machine::code::Code;
+use crate::native::machine::instruction::{Arithmetic, Condition, Memory, Opcode, Register};
+use kikori_kernel::reduce::{LANE_BYTES, block_elements};
+use kikori_kernel::{Combine, Kernel, Reduction, Type};
+
+/// The registers of a reduction whose order does not matter: enough to hide the latency.
+const UNORDERED_REGISTERS: usize = 4;
+
+#[derive(Clone)]
+pub struct Accumulator {
+    combine: Combine,
+    /// A `Bool` is accumulated as bytes.
+    ty: Type,
+    /// They are rotated after each step, so that the next lanes are always in the first. The
+    /// halving that ends a block gives the same bits for any rotation.
+    variables: Vec<Register>,
+    /// For an ordered reduction, a stack of the totals of subtrees, and its depth.
+    tree: Option<(Memory, Register)>,
+}
+
+/// Whether the result depends on the order of the elements.
+pub fn is_ordered(kernel: &Kernel, reduction: &Reduction) -> bool {
+    kernel.ty(reduction.value).is_float()
+        && matches!(reduction.combine, Combine::Add | Combine::Mul)
+}
+
+/// The elements of the smallest block of any ordered reduction.
+pub fn block(kernel: &Kernel) -> Option<usize> {
+    let ordered = kernel.reductions.iter().filter(|reduction| is_ordered(kernel, reduction));
+    ordered.map(|reduction| block_elements(kernel.ty(reduction.value))).min()
+}
+
+impl Accumulator {
+    fn identity(&self, code: &mut Code) -> Register {
+        code.splat(self.ty.bytes(), self.combine.identity(self.ty).bits())
+    }
+
+    fn join(&self, code: &mut Code, a: Register, b: Register) -> Register {
+        match self.combine {
+            Combine::Min | Combine::Max if self.ty.is_float() => {
+                code.extreme(self.combine.binary(), self.ty, a, b)
+            }
+            _ => code.binary(self.combine.binary(), self.ty, a, b),
+        }
+    }
+
+    /// Combines the upper half of the lanes into the lower, until lane 0 has them all.
+    fn total(&self, code: &mut Code) -> Register {
+        code.group = 0;
+        let mut registers = self.variables.clone();
+        while let half @ 1.. = registers.len() / 2 {
+            registers = (0..half)
+                .map(|low| self.join(code, registers[low], registers[low + half]))
+                .collect();
+        }
+        (self.ty.bytes().ilog2()..code.width.ilog2()).rev().fold(registers[0], |total, power| {
+            let upper = code.slide(total, 1 << power, 1 << power);
+            self.join(code, total, upper)
+        })
+    }
+}
+
+impl Lowering<'_> {
+    /// Sets up the accumulators, for steps of `lanes` lanes.
+    pub(super) fn start_reductions(&mut self, lanes: usize) {
+        for reduction in &self.kernel.reductions {
+            let ty = Some(self.kernel.ty(reduction.value))
+                .filter(|&ty| ty != Type::Bool)
+                .unwrap_or(Type::U8);
+            let tree = is_ordered(self.kernel, reduction).then(|| {
+                let zero = self.code.number(0);
+                (self.code.scratch(u64::BITS as usize * ty.bytes()), self.code.variable(zero))
+            });
+            let count = match tree {
+                Some(_) => LANE_BYTES / self.code.width,
+                None => (lanes * ty.bytes()).div_ceil(self.code.width).min(UNORDERED_REGISTERS),
+            };
+            let mut accumulator =
+                Accumulator { combine: reduction.combine, ty, variables: Vec::new(), tree };
+            let identity = accumulator.identity(&mut self.code);
+            accumulator.variables = (0..count).map(|_| self.code.variable(identity)).collect();
+            self.accumulators.push(accumulator);
+        }
+    }
+
+    /// Takes in the step's elements. Gives the assignments that end the step.
+    pub(super) fn accumulate(&mut self) -> Vec<(Register, Register)> {
+        let mut assignments = Vec::new();
+        for (accumulator, reduction) in
+            self.accumulators.clone().iter().zip(&self.kernel.reductions)
+        {
+            let (elements, mut registers) =
+                (self.storable(reduction.value), accumulator.variables.clone());
+            let (size, count) = (elements.size, registers.len());
+            let parts = self.build(size, false, |this, part| {
+                let so_far = &mut registers[part % count];
+                let joined = accumulator.join(&mut this.code, *so_far, elements.at(part));
+                *so_far = this
+                    .active(size, part)
+                    .map_or(joined, |active| this.code.select(size, active, joined, *so_far));
+                *so_far
+            });
+            if accumulator.tree.is_some() {
+                registers.rotate_left(parts.registers.len() % count);
+            }
+            assignments.extend(accumulator.variables.iter().copied().zip(registers));
+        }
+        assignments
+    }
+
+    /// After each block, adds its totals to their trees. After the last, the trees' totals are the results.
+    pub(super) fn end_block(&mut self, index: Register) {
+        let (code, [start, end, results]) = (&mut self.code, Code::ARGUMENTS);
+        for (position, accumulator) in self.accumulators.iter().enumerate() {
+            let Some((stack, depth)) = accumulator.tree else { continue };
+            let (size, elements) = (accumulator.ty.bytes(), block_elements(accumulator.ty));
+            let [due, skipped, merge, push] = [(); 4].map(|()| code.label());
+            let done = code.compute(Arithmetic::Sub, index, start);
+            if Some(elements) != block(self.kernel) {
+                code.branch(index, Condition::AtLeast, end, due);
+                let within = code.compute(Arithmetic::And, done, elements - 1);
+                code.branch(within, Condition::NotEqual, 0, skipped);
+                code.place(due);
+            }
+            let total = accumulator.total(code);
+            let (total, identity) = (code.variable(total), accumulator.identity(code));
+            accumulator.variables.iter().for_each(|&variable| code.assign(variable, identity));
+
+            // A subtree is complete for each trailing zero of the number of blocks.
+            let blocks = code.compute(Arithmetic::ShiftRight, done, elements.ilog2() as usize);
+            let (blocks, top) = (code.variable(blocks), code.start_loop(false));
+            code.branch(depth, Condition::Equal, 0, push);
+            code.branch(index, Condition::AtLeast, end, merge);
+            let odd = code.compute(Arithmetic::And, blocks, 1);
+            code.branch(odd, Condition::NotEqual, 0, push);
+            code.place(merge);
+            code.update(Arithmetic::ShiftRight, blocks, 1);
+            code.update(Arithmetic::Sub, depth, 1);
+            let earlier = code.broadcast_element(size, stack.indexed(depth, size));
+            let joined = accumulator.join(code, earlier, total);
+            code.assign(total, joined);
+            code.control(Opcode::Jump(top));
+
+            code.place(push);
+            code.store(size, stack.indexed(depth, size), total);
+            code.update(Arithmetic::Add, depth, 1);
+            let bits = code.first_lane(size, total);
+            code.store(8, Memory::of(results).plus(8 * position), bits);
+            code.place(skipped);
+        }
+    }
+
+    /// Writes the results of the reductions that have no tree.
+    pub(super) fn finish_reductions(&mut self) {
+        for (position, accumulator) in
+            self.accumulators.iter().enumerate().filter(|(_, each)| each.tree.is_none())
+        {
+            let total = accumulator.total(&mut self.code);
+            let bits = self.code.first_lane(accumulator.ty.bytes(), total);
+            self.code.store(8, Memory::of(Code::ARGUMENTS[2]).plus(8 * position), bits);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! How many elements a step takes.
+
+use super::{Lowering, reduce};
+use crate::native::isa;
+use crate::native::machine::instruction::Class;
+use kikori_kernel::{Item, Node, Type, Value};
+
+/// Up to this many operations, a step gives every type whole registers, even if that takes many.
+const LIGHT: usize = 96;
+
+/// Past this many, a step has so much that is independent, and so much code, that it is not unrolled.
+const HEAVY: usize = 600;
+
+/// The numbers of lanes.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// Of a step of the main loop.
+    pub lanes: usize,
+    /// Of those whose instructions are interleaved.
+    pub group: usize,
+    /// Of a step at either end, which need not be full.
+    pub partial: usize,
+    /// Whether the step does little but move memory, so that alignment matters.
+    pub light: bool,
+}
+
+/// What a step computes, but for its rare arms.
+#[derive(Default)]
+struct Census {
+    values: Vec<Value>,
+    has_folds: bool,
+    has_branches: bool,
+}
+
+impl Census {
+    fn count(&mut self, items: &[Item]) {
+        for item in items {
+            match *item {
+                Item::Value(value) => self.values.push(value),
+                Item::Fold { ref body, .. } => {
+                    self.has_folds = true;
+                    self.count(body);
+                }
+                Item::Rare { select, .. } => {
+                    self.has_branches = true;
+                    self.values.push(select);
+                }
+            }
+        }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn shape(&self) -> Shape {
+        let (kernel, width) = (self.kernel, self.code.width);
+        let mut census = Census::default();
+        [&self.stages.before, &self.stages.after].into_iter().for_each(|items| census.count(items));
+        census.values.retain(|value| !self.scalar[value.index()]);
+
+        let windows = || {
+            self.windows
+                .loads
+                .iter()
+                .filter(|window| window.address.stride != 0)
+                .chain(&self.windows.stores)
+        };
+        let reduced = kernel.reductions.iter().map(|reduction| kernel.ty(reduction.value).bytes());
+        let types =
+            census.values.iter().map(|&value| kernel.ty(value)).filter(|&ty| ty != Type::Bool);
+        let sizes =
+            types.map(Type::bytes).chain(windows().map(|window| window.size)).chain(reduced);
+        let (narrowest, widest) =
+            sizes.fold((8, 1), |(least, most), size| (size.min(least), size.max(most)));
+        let narrowest = narrowest.min(widest);
+
+        // Shuffled windows and ordered reductions work in whole registers.
+        let shuffled = windows()
+            .filter(|window| window.is_dense() && window.address.stride != 1)
+            .map(|window| window.size);
+        let ordered =
+            kernel.reductions.iter().filter(|reduction| reduce::is_ordered(kernel, reduction));
+        let whole = shuffled.chain(ordered.map(|reduction| kernel.ty(reduction.value).bytes()));
+        let fewest = width / whole.fold(widest, usize::min);
+
+        let operations = census.values.iter().filter(|&&value| !self.is_view(value)).count();
+        let registers = isa::registers(self.job.set).classes[Class::Vector as usize].len();
+        let room = (registers * 7 / 8) * widest / self.pressure(&census.values).max(widest);
+        let most = match operations {
+            HEAVY.. => 1,
+            _ if census.has_folds => 8,
+            _ => 4,
+        };
+        let group = (1 << room.clamp(1, most).ilog2()) * width / widest;
+        let natural = width / narrowest;
+        let lanes = match operations {
+            _ if !kernel.states.is_empty() => 32.min(8 * width / widest),
+            ..LIGHT if !census.has_folds && !census.has_branches => {
+                group.max(natural).max(4 * width / widest)
+            }
+            _ => group,
+        };
+        let partial = if operations < LIGHT && widest <= 4 * narrowest { natural } else { fewest };
+        let lanes = lanes.max(fewest);
+        let light = operations < LIGHT && !census.has_folds && kernel.states.is_empty();
+        Shape { lanes, group, partial: partial.min(lanes), light }
+    }
+
+    /// The most bytes of lanes that one element needs at once.
+    fn pressure(&self, values: &[Value]) -> usize {
+        let kernel = self.kernel;
+        let size = |value: Value| {
+            if kernel.ty(value) == Type::Bool { 2 } else { kernel.ty(value).bytes() }
+        };
+        let mut live = vec![false; kernel.instructions.len()];
+        let (mut bytes, mut peak) = (0, 0);
+        let mut need = |live: &mut [bool], bytes: &mut usize, value: Value| {
+            if !self.scalar[value.index()] && !std::mem::replace(&mut live[value.index()], true) {
+                *bytes += size(value);
+                peak = peak.max(*bytes);
+            }
+        };
+        kernel.roots().for_each(|root| need(&mut live, &mut bytes, root));
+        for &value in values.iter().rev() {
+            // A load waits until it is used.
+            if std::mem::take(&mut live[value.index()]) {
+                bytes -= size(value);
+            }
+            kernel.for_each_operand(value, |operand| {
+                let waits = matches!(kernel.node(operand), Node::Load(..));
+                if !waits && values.binary_search(&operand).is_ok() {
+                    need(&mut live, &mut bytes, operand);
+                }
+            });
+        }
+        peak + peak.clamp(1, 8).min(4)
+    }
+}

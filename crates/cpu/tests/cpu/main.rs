@@ -1,0 +1,8 @@
+//! Holds every instruction set that this processor runs to the reference evaluator.
+#![cfg(target_os = "linux")]
+
+mod calls;
+mod harness;
+mod memory;
+mod process;
+mod suite;
