@@ -14,7 +14,8 @@ impl Kernel {
         denormals: Denormals,
     ) -> Result<Vec<Scalar>, CallError> {
         self.check_call(length, parameters, inputs, outputs)?;
-        let kernel = self;
+        let expanded = self.has_math().then(|| self.expand_math());
+        let kernel = expanded.as_ref().unwrap_or(self);
         let schedule = kernel.schedule();
         let mut machine = Machine {
             kernel,

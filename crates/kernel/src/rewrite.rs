@@ -7,15 +7,14 @@ use std::cell::RefCell;
 
 /// Gives what replaces an operation with a result of some type. The operations that it makes are
 /// offered to it in turn.
-pub(crate) type Rule<'a> =
-    &'a dyn for<'r> Fn(&'r Rewriter<'r>, Type, Op<Term<'r>>) -> Option<Term<'r>>;
+pub type Rule<'a> = &'a dyn for<'r> Fn(&'r Rewriter<'r>, Type, Op<Term<'r>>) -> Option<Term<'r>>;
 
 /// The rule that replaces nothing.
 pub(crate) const KEEP: Rule = &|_, _, _| None;
 
 /// A kernel being made from another, with what is known about each new value.
-pub(crate) struct Rewriter<'a> {
-    pub assumptions: Assumptions,
+pub struct Rewriter<'a> {
+    pub(crate) assumptions: Assumptions,
     rule: Rule<'a>,
     made: RefCell<Made>,
 }
@@ -55,7 +54,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Adds an instruction as it is, unless its range shows that it is a constant.
-    pub fn node(&'a self, ty: Type, node: Node) -> Term<'a> {
+    pub(crate) fn node(&'a self, ty: Type, node: Node) -> Term<'a> {
         let Made { builder, ranges, uniform } = &mut *self.made.borrow_mut();
         let range =
             Inference { kernel: &builder.kernel, ranges }.node(ty, &node, &self.assumptions);
@@ -82,7 +81,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Adds an input, and gives its element `i`.
-    pub fn input(&'a self, ty: Type) -> Term<'a> {
+    pub(crate) fn input(&'a self, ty: Type) -> Term<'a> {
         let input = self.made.borrow_mut().builder.add_input(ty);
         self.node(ty, Node::Load(input, Address::ELEMENT))
     }
@@ -106,17 +105,17 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The operation that defines a value, if one does.
-    pub fn definition(&'a self, value: Value) -> Option<Op<Term<'a>>> {
+    pub(crate) fn definition(&'a self, value: Value) -> Option<Op<Term<'a>>> {
         let kernel = &self.made.borrow().builder.kernel;
         let Node::Op(op) = *kernel.node(value) else { return None };
         Some(op.map_operands(|value| Term { rewriter: self, value, ty: kernel.ty(value) }))
     }
 
-    pub fn range(&self, value: Value) -> Range {
+    pub(crate) fn range(&self, value: Value) -> Range {
         self.made.borrow().ranges[value.index()]
     }
 
-    pub fn is_uniform(&self, value: Value) -> bool {
+    pub(crate) fn is_uniform(&self, value: Value) -> bool {
         self.made.borrow().uniform[value.index()]
     }
 }
@@ -162,7 +161,7 @@ impl<'r> Translation<'r> {
 
 impl Kernel {
     /// A copy in which a rule has had its way with every operation.
-    pub(crate) fn rewrite(&self, assumptions: &Assumptions, rule: Rule) -> Kernel {
+    pub fn rewrite(&self, assumptions: &Assumptions, rule: Rule) -> Kernel {
         self.translate(assumptions, rule, &|_, _| None)
     }
 

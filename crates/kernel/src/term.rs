@@ -6,24 +6,27 @@ use std::ops;
 
 /// A value that a [`Rewriter`] has made.
 #[derive(Clone, Copy)]
-pub(crate) struct Term<'a> {
+pub struct Term<'a> {
+    /// What made it.
     pub rewriter: &'a Rewriter<'a>,
+    /// Its place in the new kernel.
     pub value: Value,
-    pub ty: Type,
+    pub(crate) ty: Type,
 }
 
 /// A term, or a number that takes the type of the term beside it.
-pub(crate) trait Operand<'a>: Copy {
+pub trait IntoTerm<'a>: Copy {
+    /// The term that it stands for.
     fn beside(self, other: Term<'a>) -> Term<'a>;
 }
 
-impl<'a> Operand<'a> for Term<'a> {
+impl<'a> IntoTerm<'a> for Term<'a> {
     fn beside(self, _: Term<'a>) -> Term<'a> {
         self
     }
 }
 
-impl<'a> Operand<'a> for f64 {
+impl<'a> IntoTerm<'a> for f64 {
     fn beside(self, other: Term<'a>) -> Term<'a> {
         other.rewriter.constant(Scalar::from_f64(other.ty, self))
     }
@@ -31,7 +34,7 @@ impl<'a> Operand<'a> for f64 {
 
 macro_rules! whole_numbers {
     ($($rust:ty),*) => {$(
-        impl<'a> Operand<'a> for $rust {
+        impl<'a> IntoTerm<'a> for $rust {
             fn beside(self, other: Term<'a>) -> Term<'a> {
                 other.rewriter.constant(Scalar::from_i128(other.ty, self.into()))
             }
@@ -47,6 +50,7 @@ impl PartialEq for Term<'_> {
     }
 }
 
+#[allow(missing_docs, reason = "most methods make the operation that they are named for")]
 impl<'a> Term<'a> {
     pub fn ty(self) -> Type {
         self.ty
@@ -88,7 +92,7 @@ impl<'a> Term<'a> {
     }
 
     /// A number as a constant of this term's type.
-    pub fn like(self, number: impl Operand<'a>) -> Term<'a> {
+    pub fn like(self, number: impl IntoTerm<'a>) -> Term<'a> {
         number.beside(self)
     }
 
@@ -96,11 +100,11 @@ impl<'a> Term<'a> {
         self.rewriter.op(self.ty, Op::Unary(op, self))
     }
 
-    pub fn binary(self, op: Binary, other: impl Operand<'a>) -> Term<'a> {
+    pub fn binary(self, op: Binary, other: impl IntoTerm<'a>) -> Term<'a> {
         self.rewriter.op(self.ty, Op::Binary(op, self, other.beside(self)))
     }
 
-    pub fn compare(self, op: Compare, other: impl Operand<'a>) -> Term<'a> {
+    pub fn compare(self, op: Compare, other: impl IntoTerm<'a>) -> Term<'a> {
         self.rewriter.op(Type::Bool, Op::Compare(op, self, other.beside(self)))
     }
 
@@ -109,37 +113,37 @@ impl<'a> Term<'a> {
     }
 
     /// A NaN on either side gives `other`.
-    pub fn min(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn min(self, other: impl IntoTerm<'a>) -> Term<'a> {
         self.binary(Binary::Min, other)
     }
 
     /// A NaN on either side gives `other`.
-    pub fn max(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn max(self, other: impl IntoTerm<'a>) -> Term<'a> {
         self.binary(Binary::Max, other)
     }
 
-    pub fn equals(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn equals(self, other: impl IntoTerm<'a>) -> Term<'a> {
         self.compare(Compare::Eq, other)
     }
 
-    pub fn differs(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn differs(self, other: impl IntoTerm<'a>) -> Term<'a> {
         self.compare(Compare::Ne, other)
     }
 
-    pub fn below(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn below(self, other: impl IntoTerm<'a>) -> Term<'a> {
         self.compare(Compare::Lt, other)
     }
 
-    pub fn above(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn above(self, other: impl IntoTerm<'a>) -> Term<'a> {
         other.beside(self).below(self)
     }
 
-    pub fn at_least(self, other: impl Operand<'a>) -> Term<'a> {
+    pub fn at_least(self, other: impl IntoTerm<'a>) -> Term<'a> {
         other.beside(self).compare(Compare::Le, self)
     }
 
     /// `self * factor + addend`, rounded once.
-    pub fn fma(self, factor: impl Operand<'a>, addend: impl Operand<'a>) -> Term<'a> {
+    pub fn fma(self, factor: impl IntoTerm<'a>, addend: impl IntoTerm<'a>) -> Term<'a> {
         self.rewriter.op(self.ty, Op::Fma(self, factor.beside(self), addend.beside(self)))
     }
 
@@ -149,7 +153,7 @@ impl<'a> Term<'a> {
     }
 
     /// This value, but `other` where a condition holds.
-    pub fn unless(self, condition: Term<'a>, other: impl Operand<'a>) -> Term<'a> {
+    pub fn unless(self, condition: Term<'a>, other: impl IntoTerm<'a>) -> Term<'a> {
         condition.select(other.beside(self), self)
     }
 
@@ -194,7 +198,7 @@ impl<'a> Term<'a> {
 
 macro_rules! operators {
     ($($name:ident $method:ident $op:ident,)*) => {$(
-        impl<'a, T: Operand<'a>> ops::$name<T> for Term<'a> {
+        impl<'a, T: IntoTerm<'a>> ops::$name<T> for Term<'a> {
             type Output = Term<'a>;
 
             fn $method(self, other: T) -> Term<'a> {

@@ -2,7 +2,7 @@
 
 use super::{convert, divide};
 use crate::term::Term;
-use crate::{Binary, Compare, Op, Type, Unary};
+use crate::{Binary, Compare, Op, Type, Unary, math};
 
 /// An expansion of an operation with a result of type `ty`, if it has one.
 pub fn expand(ty: Type, op: Op<Term>) -> Option<Term> {
@@ -21,7 +21,7 @@ pub fn expand(ty: Type, op: Op<Term>) -> Option<Term> {
             Some(if greatest > max { a.min(max) } else { a }.convert(ty))
         }
         Op::Bitcast(a) if ty.is_integer() && a.ty().is_integer() => Some(a.convert(ty)),
-        _ => None,
+        _ => math::expand(op),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tests of kernels and their passes, through the public interface.
 
+mod math;
 mod passes;
 
 /// How many random kernels a property is tried on. `KIKORI_SEEDS` asks for a longer run.

@@ -39,7 +39,7 @@ fn bare(primitive: Primitive) -> bool {
         }
         Op::Convert(_) => [ty, operand].iter().all(|&ty| ty.is_float() || ty == Type::I32),
         Op::Bitcast(_) => ty.is_float() || operand.is_float(),
-        Op::Fma(..) | Op::Select(..) | Op::Math(..) | Op::Math2(..) => true,
+        Op::Fma(..) | Op::Select(..) => true,
         _ => false,
     }
 }
@@ -112,7 +112,11 @@ fn virtual_arrays_keep_meaning() {
             case.parameters.clone(),
             &mut testing::Random::new(0),
         );
-        let inputs = [case.inputs.clone(), Run::of(&supply.kernel, &supply).outputs].concat();
+        let inputs = [
+            case.inputs.clone(),
+            Run::of(&supply.kernel, &Case { denormals: case.denormals, ..supply.clone() }).outputs,
+        ]
+        .concat();
         assert!(
             parts.consumer.instructions.iter().all(|i| i.node != Node::Index),
             "{}",
