@@ -91,12 +91,15 @@ controlNames =
 letterEscapes :: [(Char, Char)]
 letterEscapes = zip "\a\b\t\n\v\f\r" "abtnvfr"
 
+-- | Two passes over each piece allocate less than 'break' does in one.
 lines, words :: String -> [String]
 lines [] = []
-lines text = let (line, rest) = break (== '\n') text in line : lines (drop 1 rest)
+lines text = takeWhile (/= '\n') text : lines (drop 1 (dropWhile (/= '\n') text))
 words text = case dropWhile isSpace text of
   [] -> []
-  start -> let (word, rest) = break isSpace start in word : words rest
+  start -> takeWhile inWord start : words (dropWhile inWord start)
+  where
+    inWord c = between '!' '~' c || not (isSpace c)
 
 unlines, unwords :: [String] -> String
 unlines [] = []

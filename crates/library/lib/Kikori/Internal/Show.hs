@@ -55,10 +55,10 @@ showApplication name context a = showParen (context > 10) (showString name . sho
 -- Numbers
 
 instance Show Int where
-  showsPrec context n rest = if n < 0 && context > 6 then '(' : primShowInt n (')' : rest) else primShowInt n rest
+  showsPrec context n rest = if context > 6 && n < 0 then '(' : primShowInt n (')' : rest) else primShowInt n rest
 
 instance Show Integer where
-  showsPrec context n = showParen (n < 0 && context > 6) (primShowInteger n)
+  showsPrec context n = showParen (context > 6 && n < 0) (primShowInteger n)
 
 -- EACH of Int8 Int16 Int32 Int64 Word8 Word16 Word32
 instance Show EACH where

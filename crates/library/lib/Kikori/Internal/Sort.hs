@@ -4,17 +4,14 @@ module Kikori.Internal.Sort (sort, sortBy, sortOn, insert, insertBy) where
 import Kikori.Internal.List (reverseOnto)
 
 sort :: Ord a => [a] -> [a]
-sort = sortWith (>)
-{-# INLINE sort #-}
+sort xs = sortWith (>) xs
 
 sortBy :: (a -> a -> Ordering) -> [a] -> [a]
-sortBy order = sortWith (\a b -> case order a b of { GT -> True; _ -> False })
-{-# INLINE sortBy #-}
+sortBy order xs = sortWith (\a b -> case order a b of { GT -> True; _ -> False }) xs
 
 -- | Computes each key once.
 sortOn :: Ord b => (a -> b) -> [a] -> [a]
-sortOn key xs = map snd (sortBy (\(a, _) (b, _) -> compare a b) [(k, x) | x <- xs, let !k = key x])
-{-# INLINE sortOn #-}
+sortOn key xs = map snd (sortWith (\(a, _) (b, _) -> a > b) [(k, x) | x <- xs, let !k = key x])
 
 -- | Takes the test that two elements are out of order. Merging is lazy, so the first few elements
 -- cost linear time.
@@ -31,9 +28,10 @@ sortWith above list = mergeAll (runs list)
     mergeAll several = mergeAll (mergePairs several)
     mergePairs (left : right : rest) = let !run = merge left right in run : mergePairs rest
     mergePairs short = short
-    merge [] right = right
-    merge left [] = left
     merge left@(a : as) right@(b : bs) = if above a b then b : merge left bs else a : merge as right
+    merge [] right = right
+    merge left _ = left
+{-# INLINE sortWith #-}
 
 insert :: Ord a => a -> [a] -> [a]
 insert = insertBy compare
