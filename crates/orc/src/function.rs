@@ -301,6 +301,12 @@ impl Function {
         Ok(())
     }
 
+    /// Makes a virtual array into a source, which keeps its place among the variables.
+    pub(crate) fn make_real(&mut self, array: usize, c_type: Option<&str>) {
+        let variable = &mut self.variables[array];
+        (variable.kind, variable.c_type) = (Kind::Source, c_type.map(String::from));
+    }
+
     /// Copies each dest that nothing writes onto itself, since a plan fills all of its results.
     pub(crate) fn keep_unwritten_dests(&mut self) {
         for (at, variable) in self.variables.iter().enumerate() {

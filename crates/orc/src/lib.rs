@@ -19,16 +19,20 @@
 
 pub mod bytecode;
 mod error;
+mod export;
 mod formula;
 mod function;
 mod literal;
 mod lower;
 mod opcode;
+pub mod orcc;
 mod plan;
+mod print;
 mod text;
 mod typing;
 
 pub use error::Error;
+pub use export::{Refusal, export};
 pub use function::*;
 pub use lower::{Given, Lowered};
 pub use opcode::{Fetch, OPCODES, Opcode};

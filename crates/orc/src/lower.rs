@@ -313,7 +313,7 @@ impl Lowering<'_> {
                 let [a, b] = [a, b].map(|factor| builder.convert(ty, factor));
                 builder.mul(a, b)
             }
-            Effect::Formula(formula) => formula(builder, &[a, b]),
+            Effect::Formula(formula) => formula.build(builder, a, b),
             _ => unreachable!("`instruction` lowers the effects that are not lane by lane"),
         };
         Word::of(builder, value)

@@ -1,7 +1,8 @@
 //! The 197 opcodes, each written once in terms of kernel primitives.
 
-use crate::formula::*;
-use kikori_kernel::{Binary, Builder, Compare, Type, Unary, Value};
+use crate::formula::Formula;
+use kikori_kernel::{Binary, Compare, Type, Unary};
+use std::ops::Range;
 
 /// One row of [`OPCODES`].
 #[derive(Debug)]
@@ -16,7 +17,7 @@ pub struct Opcode {
 }
 
 /// What an opcode does to one lane.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     /// Gives its input.
     Move,
@@ -48,7 +49,7 @@ pub(crate) enum Effect {
     SumDistance,
     Fetch(Fetch),
     /// Several primitives.
-    Formula(fn(&mut Builder, &[Value]) -> Value),
+    Formula(Formula),
 }
 
 /// The ways to read an array `s` elsewhere than at the index `i`, given scalars `a` and `b`.
@@ -74,8 +75,18 @@ impl Opcode {
 
     /// `copyb`, `copyw`, `copyl` or `copyq`.
     pub(crate) fn copy(size: usize) -> &'static Opcode {
-        let copies = |o: &&Opcode| o.name.starts_with("copy") && o.result.bytes() == size;
+        let copies = |o: &&Opcode| o.effect == Effect::Move && o.result.bytes() == size;
         OPCODES.iter().find(copies).expect("every size has a copy")
+    }
+
+    /// The opcode that takes one half of an input of this size, or joins two such inputs.
+    pub(crate) fn picking(size: usize, bytes: Range<usize>) -> &'static Opcode {
+        let bytes: Vec<u8> = bytes.map(|byte| byte as u8).collect();
+        let picks = |opcode: &&Opcode| {
+            opcode.inputs[0].bytes() == size
+                && matches!(opcode.effect, Effect::Pick(own) if own == bytes)
+        };
+        OPCODES.iter().find(picks).expect("every size can be halved and merged")
     }
 
     /// The number of operands that it writes. They come first.
@@ -114,7 +125,7 @@ macro_rules! opcodes {
     ($($name:ident($($input:ident),*) -> $result:ident = $effect:expr;)*) => {
         /// Every opcode, in the order of its number in bytecode.
         pub static OPCODES: [Opcode; 197] = {
-            use {self::Fetch::*, Effect::*, kikori_kernel::{Binary::*, Compare::*, Unary::*}};
+            use {self::Fetch::*, self::Formula::*, Effect::*, kikori_kernel::{Binary::*, Compare::*, Unary::*}};
             [$(Opcode {
                 name: stringify!($name),
                 inputs: &[$(Type::$input),*],
@@ -157,7 +168,7 @@ opcodes! {
     shlb(U8, U8) -> U8 = Shift(Shl);
     shrsb(I8, I8) -> I8 = Shift(Shr);
     shrub(U8, U8) -> U8 = Shift(Shr);
-    signb(I8) -> I8 = Formula(sign);
+    signb(I8) -> I8 = Formula(Sign);
     storeb(U8) -> U8 = Move;
     subb(U8, U8) -> U8 = Binary(Sub);
     subssb(I8, I8) -> I8 = Binary(SubSat);
@@ -174,8 +185,8 @@ opcodes! {
     cmpeqw(U16, U16) -> U16 = Mask(Eq);
     cmpgtsw(I16, I16) -> I16 = MaskGreater;
     copyw(U16) -> U16 = Move;
-    div255w(U16) -> U16 = Formula(divide_by_255);
-    divluw(U16, U16) -> U16 = Formula(divide_by_low_byte);
+    div255w(U16) -> U16 = Formula(DivideBy255);
+    divluw(U16, U16) -> U16 = Formula(DivideByLowByte);
     loadw(U16) -> U16 = Load;
     loadoffw(U16, I32) -> U16 = Fetch(Offset);
     loadpw(U16) -> U16 = Load;
@@ -190,7 +201,7 @@ opcodes! {
     shlw(U16, U16) -> U16 = Shift(Shl);
     shrsw(I16, I16) -> I16 = Shift(Shr);
     shruw(U16, U16) -> U16 = Shift(Shr);
-    signw(I16) -> I16 = Formula(sign);
+    signw(I16) -> I16 = Formula(Sign);
     storew(U16) -> U16 = Move;
     subw(U16, U16) -> U16 = Binary(Sub);
     subssw(I16, I16) -> I16 = Binary(SubSat);
@@ -221,7 +232,7 @@ opcodes! {
     shll(U32, U32) -> U32 = Shift(Shl);
     shrsl(I32, I32) -> I32 = Shift(Shr);
     shrul(U32, U32) -> U32 = Shift(Shr);
-    signl(I32) -> I32 = Formula(sign);
+    signl(I32) -> I32 = Formula(Sign);
     storel(U32) -> U32 = Move;
     subl(U32, U32) -> U32 = Binary(Sub);
     subssl(I32, I32) -> I32 = Binary(SubSat);
@@ -299,28 +310,28 @@ opcodes! {
     mulf(F32, F32) -> F32 = Binary(Mul);
     divf(F32, F32) -> F32 = Binary(Div);
     sqrtf(F32) -> F32 = Unary(Sqrt);
-    maxf(F32, F32) -> F32 = Formula(maximum);
-    minf(F32, F32) -> F32 = Formula(minimum);
+    maxf(F32, F32) -> F32 = Formula(FirstNanOr(Max));
+    minf(F32, F32) -> F32 = Formula(FirstNanOr(Min));
     cmpeqf(F32, F32) -> U32 = Mask(Eq);
     cmpltf(F32, F32) -> U32 = Mask(Lt);
     cmplef(F32, F32) -> U32 = Mask(Le);
-    convfl(F32) -> I32 = Formula(truncate);
+    convfl(F32) -> I32 = Formula(Truncate);
     convlf(I32) -> F32 = Convert;
     addd(F64, F64) -> F64 = Binary(Add);
     subd(F64, F64) -> F64 = Binary(Sub);
     muld(F64, F64) -> F64 = Binary(Mul);
     divd(F64, F64) -> F64 = Binary(Div);
     sqrtd(F64) -> F64 = Unary(Sqrt);
-    maxd(F64, F64) -> F64 = Formula(maximum);
-    mind(F64, F64) -> F64 = Formula(minimum);
+    maxd(F64, F64) -> F64 = Formula(FirstNanOr(Max));
+    mind(F64, F64) -> F64 = Formula(FirstNanOr(Min));
     cmpeqd(F64, F64) -> U64 = Mask(Eq);
     cmpltd(F64, F64) -> U64 = Mask(Lt);
     cmpled(F64, F64) -> U64 = Mask(Le);
-    convdl(F64) -> I32 = Formula(truncate);
+    convdl(F64) -> I32 = Formula(Truncate);
     convld(I32) -> F64 = Convert;
     convfd(F32) -> F64 = Convert;
     convdf(F64) -> F32 = Convert;
-    orf(F32, F32) -> F32 = Formula(float_or);
-    andf(F32, F32) -> F32 = Formula(float_and);
+    orf(F32, F32) -> F32 = Formula(OnFloatBits(Or));
+    andf(F32, F32) -> F32 = Formula(OnFloatBits(And));
     convwf(I16) -> F32 = Convert;
 }

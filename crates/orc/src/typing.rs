@@ -5,7 +5,7 @@
 
 use crate::lower::unsigned;
 use crate::opcode::Effect;
-use crate::{Function, Kind, Opcode, ParameterKind, Variable};
+use crate::{Function, Kind, Opcode, ParameterKind, Variable, Virtual};
 use kikori_kernel::{Binary, Type};
 
 /// How an opcode takes or gives a lane.
@@ -59,7 +59,14 @@ impl Function {
 
     /// How each variable is first read or last written, looking through copies.
     fn evidence(&self) -> Vec<Option<Evidence>> {
-        let mut evidence = vec![None; self.variables().len()];
+        let waves = self.variables().iter().map(|variable| match variable.kind {
+            Kind::Virtual(Virtual::Sin { .. } | Virtual::Cos { .. }) => {
+                let lane = if variable.size == 4 { Type::F32 } else { Type::F64 };
+                Some(Evidence { lane, sign_matters: true })
+            }
+            _ => None,
+        });
+        let mut evidence: Vec<Option<Evidence>> = waves.collect();
         let mut copy_of: Vec<usize> = (0..evidence.len()).collect();
         for instruction in self.instructions() {
             let opcode = instruction.opcode;

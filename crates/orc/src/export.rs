@@ -1,0 +1,109 @@
+//! Plans and functions as text that the real `orcc` accepts.
+//!
+//! liborc has no virtual arrays. Each becomes a source, and a comment says how to fill it.
+
+mod code;
+mod select;
+mod translate;
+
+use crate::bytecode::{self, BeyondLiborc};
+use crate::{Error, Function, Kind, Virtual};
+use kikori_kernel::{Assumptions, Denormals, Kernel, Node, Plan, Unsupported};
+
+/// Why there is no ORC program that does the same.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Refusal {
+    #[error("ORC has no {0}")]
+    Lacks(String),
+    #[error("in ORC {0}")]
+    Operation(#[from] Unsupported),
+    #[error("the program is too large: {0}")]
+    TooLarge(#[from] BeyondLiborc),
+    #[error("the program is too large: {0}")]
+    FarTooLarge(#[from] Error),
+}
+
+impl Refusal {
+    fn lacks(what: impl Into<String>) -> Self {
+        Refusal::Lacks(what.into())
+    }
+}
+
+/// One function for each pass of a plan, after comments that say how to call them.
+pub fn export(plan: &Plan) -> Result<String, Refusal> {
+    let listing = plan.to_string();
+    let steps = listing.split("\n\n").next().unwrap_or(&listing);
+    let mut text = comment(&format!(
+        "Each launch in this plan is one of the functions below. It shows the order in which a\n\
+         function takes its parameters p0, p1, ... and sources in0, in1, ..., and what they are.\n\
+         ORC flushes denormal floats to zero.\n\n{steps}"
+    ));
+    let passes: Vec<&Kernel> = plan.passes().map(|launch| &launch.kernel).collect();
+    if passes.is_empty() {
+        return Err(Refusal::lacks("function without a loop"));
+    }
+    for (number, kernel) in (1..).zip(&passes) {
+        let suffix = if passes.len() > 1 { format!("_{number}") } else { String::new() };
+        text += "\n";
+        text += &export_kernel(kernel, &(identifier(&plan.name) + &suffix))?;
+    }
+    Ok(text)
+}
+
+fn export_kernel(kernel: &Kernel, name: &str) -> Result<String, Refusal> {
+    let assumptions = Assumptions { denormals: Denormals::Flush, max_length: i32::MAX as u64 };
+    let mut kernel = kernel.optimise(&assumptions);
+    let mut text = String::new();
+    if let Some(parts) = kernel.materialise_virtual_arrays(|made| made.node == Node::Index) {
+        let first = kernel.inputs.len();
+        let pairs =
+            (first..parts.consumer.inputs.len()).map(|at| format!("in{at} from out{}", at - first));
+        let pairs = pairs.collect::<Vec<_>>().join(", ");
+        text = comment(&format!(
+            "Fill {pairs} of this loop over i from 0 to n - 1:\n\n{}",
+            parts.supplier
+        ));
+        kernel = parts.consumer;
+    }
+    let function = translate::translate(&kernel, name)?;
+    bytecode::encode(&function)?;
+    Ok(text + &function.to_string())
+}
+
+impl Function {
+    /// The function as it was written, but with sources for its virtual arrays.
+    pub fn export(&self) -> Result<String, Refusal> {
+        let (mut real, mut text) = (self.clone(), String::new());
+        for (at, variable) in self.variables().iter().enumerate() {
+            let Kind::Virtual(array) = variable.kind else { continue };
+            let wave = |name, step, phase| {
+                let formula = format!("{name}({} * i + {})", self.angle(step), self.angle(phase));
+                (formula, Some(if variable.size == 4 { "float" } else { "double" }))
+            };
+            let (formula, c_type) = match array {
+                Virtual::Index => ("i".to_owned(), None),
+                Virtual::Sin { step, phase } => wave("sin", step, phase),
+                Virtual::Cos { step, phase } => wave("cos", step, phase),
+            };
+            text += &comment(&format!(
+                "Fill {}[i] with {formula}, for i from 0 to n - 1.",
+                variable.name
+            ));
+            real.make_real(at, c_type);
+        }
+        bytecode::encode(&real)?;
+        Ok(text + &real.to_string())
+    }
+}
+
+fn comment(text: &str) -> String {
+    let line = |line: &str| format!("# {line}").trim_end().to_owned() + "\n";
+    text.trim_end().split(['\n', '\r']).map(line).collect()
+}
+
+/// A name that C takes.
+fn identifier(name: &str) -> String {
+    let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if crate::orcc::is_identifier(&name) { name } else { format!("kernel_{name}") }
+}

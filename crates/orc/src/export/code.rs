@@ -1,0 +1,141 @@
+//! ORC instructions on unlimited temporaries, and their allocation to few.
+
+use super::Refusal;
+use crate::opcode::Effect;
+use crate::{Function, Instruction, Kind, OPCODES, Opcode, Operand, Variable};
+use kikori_kernel::{Scalar, Type};
+use rustc_hash::FxHashMap;
+
+/// An operand whose temporary is not chosen yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Term {
+    /// A constant or a declared variable.
+    Fixed(Operand),
+    /// What the line at this position gives.
+    Line(usize),
+}
+
+impl Term {
+    /// liborc has room for eight constants, so all types share those that they can.
+    pub fn constant(scalar: Scalar) -> Term {
+        let unused = 64 - scalar.ty().bits();
+        let bits = ((scalar.bits() << unused) as i64 >> unused) as u64;
+        Term::Fixed(Operand::Constant { bits, size: scalar.ty().bytes().max(4) })
+    }
+
+    pub fn integer(ty: Type, number: i128) -> Term {
+        Term::constant(Scalar::from_i128(ty.signed(), number))
+    }
+
+    pub fn variable(position: usize) -> Term {
+        Term::Fixed(Operand::Variable(position))
+    }
+}
+
+struct Line {
+    opcode: &'static Opcode,
+    inputs: Vec<Term>,
+    /// The dest or accumulator that it writes in place of a temporary.
+    target: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Code {
+    lines: Vec<Line>,
+    known: FxHashMap<(&'static str, Vec<Term>), Term>,
+}
+
+/// The first opcode with this effect, result and first input.
+pub(super) fn find(effect: Effect, result: Type, input: Type) -> Option<&'static Opcode> {
+    OPCODES.iter().find(|o| o.result == result && o.inputs[0] == input && o.effect == effect)
+}
+
+impl Code {
+    pub fn apply(&mut self, opcode: &'static Opcode, inputs: &[Term]) -> Term {
+        *self.known.entry((opcode.name, inputs.to_vec())).or_insert_with(|| {
+            self.lines.push(Line { opcode, inputs: inputs.to_vec(), target: None });
+            Term::Line(self.lines.len() - 1)
+        })
+    }
+
+    /// Applies the opcode with this effect, if there is one for the types.
+    pub fn try_apply(&mut self, effect: Effect, types: [Type; 2], inputs: &[Term]) -> Option<Term> {
+        find(effect, types[0], types[1]).map(|opcode| self.apply(opcode, inputs))
+    }
+
+    /// Writes a dest or adds to an accumulator.
+    pub fn write(&mut self, opcode: &'static Opcode, target: usize, input: Term) {
+        self.lines.push(Line { opcode, inputs: vec![input], target: Some(target) });
+    }
+
+    /// Appends the lines that matter to a function that declares their variables.
+    pub fn finish(mut self, mut function: Function) -> Result<Function, Refusal> {
+        let mut uses = vec![0_usize; self.lines.len()];
+        for (at, line) in self.lines.iter().enumerate().rev() {
+            if line.target.is_some() || uses[at] > 0 {
+                line.used_lines().for_each(|used| uses[used] += 1);
+            }
+        }
+        // A value that is only stored is made in its dest, which no line reads.
+        for at in 0..self.lines.len() {
+            if let Line { opcode, ref inputs, target: Some(dest) } = self.lines[at]
+                && let (Effect::Move, Term::Line(made)) = (opcode.effect, inputs[0])
+                && uses[made] == 1
+                && !matches!(self.lines[made].opcode.effect, Effect::Fetch(_))
+                && !self.lines[made..at].iter().any(Line::reads_variable)
+            {
+                (self.lines[made].target, self.lines[at].target) = (Some(dest), None);
+            }
+        }
+        let mut homes = vec![0; self.lines.len()];
+        let mut free: Vec<usize> = Vec::new();
+        let mut temporaries = 0;
+        for (at, line) in self.lines.iter().enumerate() {
+            if line.target.is_none() && uses[at] == 0 {
+                continue;
+            }
+            let inputs = line.inputs.iter().map(|&input| match input {
+                Term::Fixed(operand) => operand,
+                Term::Line(made) => Operand::Variable(homes[made]),
+            });
+            let mut operands: Vec<Operand> = inputs.collect();
+            for made in line.used_lines() {
+                uses[made] -= 1;
+                free.extend((uses[made] == 0).then_some(homes[made]));
+            }
+            let size = line.opcode.result.bytes();
+            let fits = free.iter().position(|&home| function.variables()[home].size == size);
+            homes[at] = match (line.target, fits) {
+                (Some(target), _) => target,
+                (None, Some(position)) => free.remove(position),
+                (None, None) => {
+                    temporaries += 1;
+                    function.declare(Variable::new(
+                        format!("t{temporaries}"),
+                        Kind::Temporary,
+                        size,
+                    ))?
+                }
+            };
+            operands.insert(0, Operand::Variable(homes[at]));
+            function
+                .append(Instruction { opcode: line.opcode, lanes: 1, operands })
+                .map_err(|e| e.1)?;
+        }
+        Ok(function)
+    }
+}
+
+impl Line {
+    fn used_lines(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter_map(|&input| match input {
+            Term::Line(made) => Some(made),
+            Term::Fixed(_) => None,
+        })
+    }
+
+    /// Whether it may read a source, which a caller who works in place also passes as a dest.
+    fn reads_variable(&self) -> bool {
+        matches!(self.opcode.effect, Effect::Load | Effect::Fetch(_))
+    }
+}
