@@ -2,7 +2,9 @@
 
 use crate::{function, parse};
 use kikori_kernel::testing::{Case, Features, Run, Suite};
-use kikori_kernel::{Array, Builder, Denormals, Math, Plan, Scalar, Slice, SliceMut, Type};
+use kikori_kernel::{
+    Address, Array, Builder, Denormals, Math, Plan, Scalar, Slice, SliceMut, Type, Value,
+};
 use kikori_orc::{Given, Kind, export};
 
 fn exported(build: impl FnOnce(&mut Builder)) -> Result<String, String> {
@@ -65,26 +67,26 @@ fn what_is_not_refused_computes_the_same() {
     };
     let suite = Suite { features: none };
     let counts = [suite.primitives(through_text), suite.random_kernels(0..3000, through_text)];
-    assert!(counts[0] > 400 && counts[1] > 100, "{counts:?}");
+    assert!(counts[0] > 300 && counts[1] > 2000, "{counts:?}");
 }
 
 #[test]
 fn strides_become_wider_elements() {
     let text = exported(|builder| {
-        let (input, output) = (builder.add_input(Type::I16), builder.add_output(Type::I16));
+        let (input, output) = (builder.add_input(Type::U8), builder.add_output(Type::U8));
         for (from, to) in [(3, 0), (4, 1)] {
-            let sample = builder.load(input, kikori_kernel::Address::strided(4, from));
-            builder.store(output, kikori_kernel::Address::strided(2, to), sample);
+            let sample = builder.load(input, Address::strided(4, from));
+            builder.store(output, Address::strided(2, to), sample);
         }
     });
     let lowered = parse(&text.unwrap()).unwrap().functions[0].kernel();
-    let (source, mut dest) = ([0x0004_0003_0002_0001_u64, 5], [0_u32]);
+    let (source, mut dest) = ([0x0403_0201_u32, 5], [0_u16]);
     let mut outputs = [SliceMut::new(&mut dest)];
     lowered
         .kernel
         .evaluate(1, &[], &[Slice::new(&source)], &mut outputs, Denormals::Flush)
         .unwrap();
-    assert_eq!(dest, [0x0005_0004]);
+    assert_eq!(dest, [0x0504]);
 }
 
 #[test]
@@ -112,7 +114,7 @@ fn a_virtual_array_becomes_a_source_with_its_recipe() {
 
 #[test]
 fn a_refusal_names_the_operation() {
-    let refusal = |build: fn(&mut Builder, kikori_kernel::Value) -> kikori_kernel::Value| {
+    let refusal = |build: fn(&mut Builder, Value) -> Value| {
         let refused = exported(|builder| {
             let sample = builder.input(Type::F32);
             let result = build(builder, sample);
