@@ -1,6 +1,6 @@
 //! What can be wrong with the text of a module.
 
-use crate::{DEEPEST_NESTING, LONGEST_NUMBER, MOST_TOKENS, Name};
+use crate::{Name, limit::Limit};
 use kikori_diagnostic::{Diagnostic, Span};
 
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
@@ -35,12 +35,8 @@ pub(crate) enum Error {
     LastStatement,
     #[error("a newtype has exactly one constructor, with one lazy field and no hidden types")]
     Newtype,
-    #[error("the file has more than the limit of {MOST_TOKENS} tokens")]
-    TooLong,
-    #[error("the nesting here is deeper than the limit of {DEEPEST_NESTING} levels")]
-    TooDeep,
-    #[error("this number is longer than the limit of {LONGEST_NUMBER} characters")]
-    LongNumber,
+    #[error("this is past the limit of {} {}", .0.0, .0.1)]
+    Limit(Limit),
 }
 
 impl Error {

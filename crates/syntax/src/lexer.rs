@@ -1,7 +1,7 @@
 //! Text to tokens, each with the column that the layout rule needs.
 
 use crate::{
-    LONGEST_NUMBER, MOST_TOKENS,
+    limit,
     error::{Error, Result, unsupported},
     extension::Extensions,
     token::{Kind, Token},
@@ -92,9 +92,7 @@ impl<'a> Lexer<'a> {
 
     fn push(&mut self, kind: Kind, qualifier: usize) -> Result<()> {
         let span = self.span();
-        if self.tokens.len() == MOST_TOKENS {
-            return Err(Error::TooLong.at(span));
-        }
+        limit::TOKENS.check(self.tokens.len() + 1, span)?;
         let last = self.tokens.last();
         let (from, mut column) = last.map_or((0, 1), |last| (last.span.start, last.column));
         let mut starts_line = last.is_none();
@@ -114,10 +112,11 @@ impl<'a> Lexer<'a> {
     /// a comment or a space.
     fn finish(&mut self, start: Start) -> Result<Option<(Kind, usize)>> {
         let kind = match start {
-            Start::Number(_) if self.scanner.slice().len() > LONGEST_NUMBER => {
-                return Err(Error::LongNumber.at(self.span()));
-            }
-            Start::Whole(kind) | Start::Number(kind) => Some(kind),
+            Start::Whole(kind) => Some(kind),
+Start::Number(kind) => {
+limit::NUMBER.check(self.scanner.slice().len(), self.span())?;
+Some(kind)
+}
             Start::HexFloat => return unsupported("HexFloatLiterals", self.span()),
             Start::Comment => self.comment().map(|_| None)?,
             Start::Pragma => self.pragma()?,

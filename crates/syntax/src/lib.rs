@@ -7,6 +7,7 @@ mod error;
 mod extension;
 pub mod fixity;
 mod lexer;
+mod limit;
 mod literal;
 mod node;
 mod parser;
@@ -18,10 +19,3 @@ pub use parser::{Dialect, parse};
 
 /// A name as the user wrote it, without a qualifier.
 pub type Name = std::sync::Arc<str>;
-
-/// The most tokens in one file.
-const MOST_TOKENS: usize = 1_000_000;
-/// The deepest nesting of expressions, patterns, types and blocks.
-const DEEPEST_NESTING: usize = 2_000;
-/// The most characters in a numeric literal.
-const LONGEST_NUMBER: usize = 20_000;

@@ -3,6 +3,7 @@
 use crate::{LARGEST_EXPONENT, LARGEST_TYPE, MOST_INSTANCE_STEPS, MOST_LAZY_VARIABLES};
 use kikori_core::{Name, UnknownPrimitive, builtin::LARGEST_TUPLE};
 use kikori_diagnostic::{Diagnostic, Span};
+use kikori_syntax::tree::is_operator;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -30,8 +31,8 @@ pub(crate) enum Error {
 
     #[error("the {0} `{1}` is not in scope")]
     NotInScope(&'static str, String),
-    #[error("the name `{0}` is ambiguous: it is defined in {1}")]
-    AmbiguousName(String, String),
+    #[error("the name `{0}` is ambiguous: it may be `{1}` or `{2}`")]
+    AmbiguousName(String, String, String),
     #[error("`{0}` is defined twice")]
     DefinedTwice(Name),
     #[error("`{1}` has more than one {0}")]
@@ -129,7 +130,10 @@ pub(crate) fn suggest<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Diagnostic {
-    match kikori_diagnostic::nearest(typed, candidates) {
+    // Any letter is near any other, and comparing long names is slow.
+    let is_comparable = |name: &str| (2..=80).contains(&name.len());
+    let alike = |name: &&str| is_comparable(typed) && is_comparable(name) && is_operator(name) == is_operator(typed);
+    match kikori_diagnostic::nearest(typed, candidates.into_iter().filter(alike)) {
         Some(near) => error.note(format!("did you mean `{near}`?")),
         None => error,
     }

@@ -101,9 +101,11 @@ impl Scope {
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only),
             (Some(first), Some(second)) => {
-                let home = |entity| &frontend.program[frontend.identity(entity).1].name;
-                let homes = format!("`{}` and in `{}`", home(first), home(second));
-                Err(Error::AmbiguousName(name.to_string(), homes)
+                let qualified = |entity| {
+                    let mut same = self.meanings(namespace, &name.name).iter().filter(|it| it.1 == entity);
+                    Ident { qualifier: same.find_map(|it| it.0.clone()), ..name.clone() }.to_string()
+                };
+                Err(Error::AmbiguousName(name.to_string(), qualified(first), qualified(second))
                     .at(name.span)
                     .note("qualify it, or hide one of the two when importing"))
             }

@@ -2,14 +2,17 @@
 
 use crate::{
     Frontend,
+    environment::Entity,
     error::{Error, Result},
 };
 use kikori_core::{
-    Alternative, Argument, Binder, Body, Case, ConId, Expr, ExprKind, GlobalId, Literal, Pattern,
+    Alternative, Argument, Binder, Body, Case, ConId, Expr, ExprKind, GlobalId, Literal, Name, Pattern,
     Shape, TyConId, Type, VarId,
 };
 use kikori_diagnostic::Span;
 use rustc_hash::FxHashMap;
+
+const FAILURE: &str = "patternFailure";
 
 impl Frontend {
     /// Defines the selectors of a type or class whose fields have their types.
@@ -57,9 +60,8 @@ impl Frontend {
         }
         let parameters = program[first.tycon].parameters.clone();
         let whole = Type::Con(first.tycon).apply(parameters.iter().copied().map(Type::Var));
-        let binder = |id: usize, ty: &Type| Binder {
-            id: VarId(id as u32),
-            name: "x".into(),
+        let x = Name::from("x");
+let binder = |id: usize, ty: &Type| Binder { id: VarId(id as u32), name: x.clone(),
             ty: ty.clone(),
         };
         let expr = |kind| Expr::new(kind, Span::NONE);
@@ -89,9 +91,14 @@ impl Frontend {
         Ok(())
     }
 
+    /// Whether Core is a [`failure`](Self::failure), which is as cheap to repeat as to share.
+    pub(crate) fn is_failure(&self, expr: &Expr) -> bool {
+        matches!(*expr.head().kind, ExprKind::Global(id) if self.standard_name(Entity::Value(id)) == FAILURE)
+    }
+
     /// Core that ends the program with a message. It has no span; `span` is for a compile error.
     pub(crate) fn failure(&self, ty: Type, message: &str, span: Span) -> Result<Expr> {
-        let raise = ExprKind::Global(self.standard_value("patternFailure", span)?);
+        let raise = ExprKind::Global(self.standard_value(FAILURE, span)?);
         let message = Expr::new(ExprKind::Literal(Literal::String(message.into())), Span::NONE);
         Ok(Expr::new(raise, Span::NONE).apply([Argument::Type(ty), Argument::Value(message)]))
     }

@@ -86,7 +86,7 @@ impl Parser<'_> {
         let expected = if sign == Kind::Equals { "`=`" } else { "`->`" };
         let mut choices = Vec::new();
         while self.eat(Kind::Bar) {
-            let guards = self.separated(Kind::Comma, Self::statement)?;
+            let guards = self.qualifiers()?;
             self.expect(sign, expected)?;
             choices.push((guards, self.expr()?));
         }

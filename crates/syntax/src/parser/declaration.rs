@@ -3,8 +3,7 @@
 use super::{Dialect, Parser, unqualified};
 use crate::{
     error::{Error, Result, unsupported},
-    literal,
-    token::Kind,
+    limit, literal, token::Kind,
     tree::{
         Binder, Class, Constructor, Data, Field, Foreign, Ident, Rule, Synonym, Type, TypeKind,
     },
@@ -108,6 +107,7 @@ impl Parser<'_> {
         } else {
             name = self.constructor()?;
             fields = self.fields()?;
+limit::FIELDS.check(fields.len(), name.span)?;
         }
         Ok(Constructor { name: unqualified(name)?, existentials, context, fields, infix })
     }
@@ -171,7 +171,9 @@ impl Parser<'_> {
         let Ok([parameter]) = <[Binder; 1]>::try_from(parameters) else {
             return unsupported("MultiParamTypeClasses", name.span);
         };
-        Ok(Class { context, name, parameter, body: self.where_block()? })
+        let body = self.where_block()?;
+limit::FIELDS.check(context.len() + body.signatures.len(), name.span)?;
+Ok(Class { context, name, parameter, body })
     }
 
     pub(super) fn instance_head(&mut self) -> Result<Type> {

@@ -3,8 +3,7 @@
 use super::{Parser, pattern, unqualified};
 use crate::{
     error::{Error, Result, unsupported},
-    literal,
-    token::Kind,
+    limit, literal, token::Kind,
     tree::{Body, Clause, Expr, ExprKind, Ident, Literal, Pattern, PatternKind, Piece, Statement},
 };
 
@@ -55,7 +54,8 @@ impl Parser<'_> {
                 break pieces.push(Piece::Hole);
             }
         }
-        Ok(self.node(start, ExprKind::Operators(pieces)))
+        limit::OPERATORS.check(pieces.len() / 2, start)?;
+Ok(self.node(start, ExprKind::Operators(pieces)))
     }
 
     fn operand(&mut self) -> Result<Expr> {
@@ -121,13 +121,21 @@ impl Parser<'_> {
             last = parser.token().span;
             parser.statement()
         })?;
-        match statements.pop() {
+        limit::STATEMENTS.check(statements.len(), last)?;
+match statements.pop() {
             Some(Statement::Expr(result)) => Ok(ExprKind::Do(statements, result)),
             _ => Err(Error::LastStatement.at(last)),
         }
     }
 
-    pub(super) fn statement(&mut self) -> Result<Statement> {
+    /// Guards, or the qualifiers of a comprehension.
+    pub(super) fn qualifiers(&mut self) -> Result<Vec<Statement>> {
+        let start = self.token().span;
+        let qualifiers = self.separated(Kind::Comma, Self::statement)?;
+        limit::STATEMENTS.check(qualifiers.len(), start).map(|()| qualifiers)
+    }
+
+    fn statement(&mut self) -> Result<Statement> {
         let start = self.token().span;
         if self.eat(Kind::Let) {
             let declarations = self.declarations()?;
@@ -278,8 +286,8 @@ impl Parser<'_> {
             let to = if self.peek() == Kind::CloseBracket { None } else { Some(self.expr()?) };
             ExprKind::Range { from: items[0].clone(), then: items.get(1).cloned(), to }
         } else if items.len() == 1 && self.eat(Kind::Bar) {
-            let qualifiers = self.separated(Kind::Comma, Self::statement)?;
-            if self.peek() == Kind::Bar {
+            let qualifiers = self.qualifiers()?;
+if self.peek() == Kind::Bar {
                 return unsupported("ParallelListComp", self.token().span);
             }
             ExprKind::Comprehension(items[0].clone(), qualifiers)

@@ -8,7 +8,7 @@ mod pattern;
 mod ty;
 
 use crate::{
-    DEEPEST_NESTING, Node,
+    Node, limit,
     error::{Error, Result},
     extension::Extensions,
     lexer::lex,
@@ -190,10 +190,8 @@ impl<'a> Parser<'a> {
 
     /// Parses one level deeper.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == DEEPEST_NESTING {
-            return Err(Error::TooDeep.at(self.token().span));
-        }
         self.depth += 1;
+limit::NESTING.check(self.depth, self.token().span)?;
         let parsed = deeper(|| parse(self));
         self.depth -= 1;
         parsed

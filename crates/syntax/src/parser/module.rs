@@ -2,7 +2,7 @@
 
 use super::{Parser, unqualified};
 use crate::{
-    error::{Result, unsupported},
+    error::{Result, unsupported}, limit,
     token::Kind,
     tree::{Ident, Import, Instance, Item, Module},
 };
@@ -34,9 +34,9 @@ impl Parser<'_> {
                 true => after_clause = parser.top_level(&mut module, after_clause)?,
                 false => module.imports.push(parser.import()?),
             }
-            Ok(())
-        })?;
-        self.expect(Kind::End, "the end of the declaration")?;
+            limit::IMPORTS.check(module.imports.len(), parser.token().span)
+})?;
+self.expect(Kind::End, "the end of the declaration")?;
 
         let names = module.imports.iter().map(|import| &import.module).chain([&module.name]);
         let mentions_prelude = names.into_iter().any(|name| &*name.name == "Prelude");
@@ -78,10 +78,6 @@ impl Parser<'_> {
                 module.defaults.push(self.node(start, types));
             }
             Kind::Import => return self.expected("a declaration, since imports come first"),
-            _ if self.at_word("pattern") && self.ahead(1).kind == Kind::Constructor => {
-                let binding = self.declaration(&mut module.declarations, after_clause);
-                return binding.or_else(|_| unsupported("PatternSynonyms", start));
-            }
             _ => return self.declaration(&mut module.declarations, after_clause),
         }
         Ok(false)

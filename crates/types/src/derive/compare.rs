@@ -61,20 +61,25 @@ impl Deriver<'_> {
         method: &'static str,
         earlier: impl Fn(&Self, Expr, Expr, Expr) -> Result<Expr>,
     ) -> Result<Expr> {
+        let ((left, a), (right, b)) = (self.build.variable("a"), self.build.variable("b"));
+        let by_tags = self.recur(method, [self.tag(&a)?, self.tag(&b)?])?;
+        let apart = if method == "==" { self.build.construct(FALSE, []) } else { by_tags.clone() };
         let mut clauses = Vec::new();
         for &constructor in self.constructors {
-            let (left, firsts) = self.build.unpack(constructor);
-            let (right, seconds) = self.build.unpack(constructor);
+            let (first, firsts) = self.build.unpack(constructor);
+            let (second, seconds) = self.build.unpack(constructor);
             let mut pairs = firsts.into_iter().zip(seconds).rev();
-            if let Some((a, b)) = pairs.next() {
-                let last = self.recur(method, [a, b])?;
-                let body = pairs.try_fold(last, |rest, (a, b)| earlier(self, a, b, rest))?;
-                clauses.push(Clause { patterns: vec![left, right], body });
+            if let Some((a_last, b_last)) = pairs.next() {
+                let last = self.recur(method, [a_last, b_last])?;
+                let alike = pairs.try_fold(last, |rest, (a, b)| earlier(self, a, b, rest))?;
+                let body = self.build.test(b.clone(), second, alike, apart.clone());
+                clauses.push(Clause { patterns: vec![first], body });
             }
         }
-        let ((left, a), (right, b)) = (self.build.variable("a"), self.build.variable("b"));
-        let body = self.recur(method, [self.tag(&a)?, self.tag(&b)?])?;
-        clauses.push(Clause { patterns: vec![left, right], body });
-        Ok(self.build.function(2, clauses))
+        let body = match clauses.is_empty() {
+            true => by_tags,
+            false => self.build.expr(ExprKind::Case(a, Match { clauses, otherwise: by_tags })),
+        };
+        Ok(self.build.lambda([left, right], body))
     }
 }

@@ -156,7 +156,7 @@ impl Desugarer<'_> {
             DecisionKind::Chain(earlier, last) => {
                 let (mut code, mut shared) = (self.emit(last, result), Vec::new());
                 for &(ref decision, id) in earlier.iter().rev() {
-                    if self.uses(id) == 1 || is_atom(&code) {
+                    if self.uses(id) == 1 || is_atom(&code) || self.frontend.is_failure(&code) {
                         self.aliases.insert(id, code);
                     } else {
                         shared.push((Binder { id, name: "next".into(), ty: result.clone() }, code));

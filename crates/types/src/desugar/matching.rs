@@ -106,6 +106,7 @@ impl Desugarer<'_> {
         let test = match pattern {
             PatternKind::Wildcard | PatternKind::Named(..) => Test::Nothing,
             PatternKind::Bang(_) => Test::Force,
+PatternKind::String(..) => Test::Equal,
             PatternKind::Constructor(id, ..) => Test::Constructor(*id),
             PatternKind::Char(code) => Test::Scalar((*code).into()),
             PatternKind::Number(number, _) => match self.constant(number) {
@@ -140,9 +141,16 @@ impl Desugarer<'_> {
                     span,
                 ))
             }
-            (Test::Equal, PatternKind::Number(number, Some(equality))) => {
-                let operands = [self.local(subject.id, span), self.number(number, span)?];
-                let test = self.method("==", number.ty, *equality, operands, span)?;
+            (Test::Equal, pattern) => {
+                let (constant, ty, equality) = match pattern {
+                    PatternKind::Number(number, Some(equality)) => (self.number(number, span)?, number.ty, equality),
+                    PatternKind::String(text, ty, equality) => {
+                        (self.make(ExprKind::Literal(Literal::String(text.clone())), span), *ty, equality)
+                    }
+                    _ => unreachable!("only these are compared with `==`"),
+                };
+                let operands = [self.local(subject.id, span), constant];
+                let test = self.method("==", ty, *equality, operands, span)?;
                 let no = self.jump(goal.next, span);
                 let yes = self.rows(run.into_iter().map(|it| it.2).collect(), goal)?;
                 Ok(self.branch(test, yes, no, span))

@@ -2,7 +2,7 @@
 
 use super::{Checker, Known, Typing};
 use crate::{
-    error::Result,
+    LARGEST_TYPE, error::Result,
     resolved,
     ty::Ty,
     typed::{Binding, Generalisation, Group},
@@ -63,13 +63,15 @@ impl Checker<'_> {
         self.solve(first_wanted)?;
         let restricted = bindings.iter().any(|binding| binding.restricted);
         let (variables, context) = self.generalise(&results, group, first_wanted, restricted)?;
+        // Each binding takes the variables of all.
+        self.types.overflowed |= variables.len() * bindings.len() > 100 * LARGEST_TYPE as usize;
+        self.within_limits(bindings[0].value.span)?;
         for Binding { variable, ty, .. } in &results {
             let origin = if variables.is_empty() { Known::Given } else { Known::Inferred(group) };
             let ty = self.types.forall(variables.clone(), context.clone(), *ty);
             self.variables.insert(*variable, Typing { ty, origin });
         }
-        self.within_limits(bindings[0].value.span)?;
-        Ok(results)
+Ok(results)
     }
 
     /// Chooses the variables and constraints that bindings are polymorphic in, and solves the
@@ -106,8 +108,8 @@ impl Checker<'_> {
             this.level += 1;
             this.abstract_over(&variables, &context, &mut generalisation);
             let first = this.wanted.len();
-            let givens = &this.givens;
-            this.wanted.extend(covered.into_iter().map(|wanted| wanted.under(givens.clone())));
+            let givens = this.givens;
+            this.wanted.extend(covered.into_iter().map(|wanted| wanted.under(givens)));
             this.solve(first)
         })?;
         self.generalisations[group] = generalisation;

@@ -43,12 +43,14 @@ impl Checker<'_> {
                 instances.push(self.scoped(|this| this.derived_instance(data, tycon, class))?);
             }
         }
-        // Contexts only grow, and each is a set of classes for each parameter, so this ends.
-        let mut changed = true;
+        // Contexts only grow, and each is a set of classes for each parameter, so this ends. Going
+        // back and forth settles a chain of types in a few passes, whichever way it was written.
+        let (mut derived, mut changed) = (Vec::from_iter(&instances[first_derived..]), true);
         while std::mem::take(&mut changed) {
-            for instance in &instances[first_derived..] {
+            for instance in &derived {
                 changed |= self.grow_context(instance)?;
             }
+            derived.reverse();
         }
         Ok(instances)
     }

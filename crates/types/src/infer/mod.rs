@@ -30,7 +30,7 @@ use kikori_core::{ConId, Name, TyVar, Type};
 use kikori_diagnostic::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 use solve::{Givens, Wanted};
-use std::rc::Rc;
+
 
 pub(crate) struct Checker<'a> {
     frontend: &'a mut Frontend,
@@ -42,7 +42,9 @@ pub(crate) struct Checker<'a> {
     constructors: FxHashMap<ConId, Ty>,
     kinds: FxHashMap<Entity, Ty>,
     level: u32,
-    givens: Option<Rc<Givens>>,
+    /// Every scope that has constraints, and the position of the current one.
+    scopes: Vec<Givens>,
+    givens: Option<usize>,
     /// Those in scope, the innermost last.
     type_variables: Vec<TypeVariable>,
     wanted: Vec<Wanted>,
@@ -86,7 +88,8 @@ impl<'a> Checker<'a> {
             constructors: <_>::default(),
             kinds: <_>::default(),
             level: 0,
-            givens: None,
+            scopes: Vec::new(),
+ givens: None,
             type_variables: Vec::new(),
             wanted: Vec::new(),
             evidence: Vec::new(),
@@ -108,7 +111,7 @@ impl<'a> Checker<'a> {
     /// Runs `inner`, then leaves the scopes of type variables and givens that it entered.
     fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let (level, givens, type_variables) =
-            (self.level, self.givens.clone(), self.type_variables.len());
+            (self.level, self.givens, self.type_variables.len());
         let result = inner(self);
         (self.level, self.givens) = (level, givens);
         self.type_variables.truncate(type_variables);
@@ -242,7 +245,7 @@ impl<'a> Checker<'a> {
         let (expected, found) = (printer.show(expected), printer.show(found));
         let note = match (clash, rigid) {
             (Clash::Infinite, _) => Some("the type would have to contain itself".to_owned()),
-            (Clash::Escape(variable), _) => Some(format!("the type `{}` cannot leave the `forall` or the pattern that binds it", printer.show(variable))),
+            (Clash::Escape(variable), _) => Some(format!("the type `{}` cannot leave the `forall` or the pattern that binds it; a variable that must be polymorphic needs a signature", printer.show(variable))),
             (Clash::Impredicative, _) => Some("a type variable cannot stand for a type with `forall`: the extension ImpredicativeTypes is not supported".to_owned()),
             (_, Some(rigid)) => Some(format!("`{}` stands for any type, so it matches only itself", printer.show(rigid))),
             _ if lacks_arguments => Some("it may be given too few arguments".to_owned()),

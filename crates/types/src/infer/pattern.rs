@@ -26,6 +26,12 @@ impl Checker<'_> {
                     self.unify(ty, char, span)?;
                     PatternKind::Char(*code)
                 }
+                resolved::PatternKind::String(text) => {
+                    let char = self.types.con(builtin::CHAR);
+                    let string = self.types.construct(builtin::LIST, [char]);
+                    self.unify(ty, string, span)?;
+                    PatternKind::String(text.clone(), string, self.want_standard("Eq", string, span)?)
+                }
                 resolved::PatternKind::Number(literal, negated) => {
                     let number = self.number(literal, *negated, ty, span)?;
                     let is_switch = self.types.head(ty).is_some_and(is_machine_integer);

@@ -12,7 +12,7 @@ use crate::{
 use kikori_core::{GlobalId, TyConId};
 use kikori_diagnostic::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+
 
 const NUMERIC: [&str; 7] =
     ["Num", "Real", "Integral", "Fractional", "Floating", "RealFrac", "RealFloat"];
@@ -22,21 +22,21 @@ const STANDARD: [&str; 7] = ["Eq", "Ord", "Enum", "Ix", "Bounded", "Show", "Read
 /// The constraints that hold in a scope, with their superclasses.
 pub(super) struct Givens {
     facts: Vec<(Ty, Dictionary)>,
-    outer: Option<Rc<Givens>>,
+    outer: Option<usize>,
 }
 
 /// A constraint that needs a dictionary.
 pub(super) struct Wanted {
     pub constraint: Ty,
     pub dictionary: Dictionary,
-    pub givens: Option<Rc<Givens>>,
+    pub givens: Option<usize>,
     span: Span,
     /// The constraint that the source asked for, which led to this one.
     root: Ty,
 }
 
 impl Wanted {
-    pub fn under(self, givens: Option<Rc<Givens>>) -> Wanted {
+    pub fn under(self, givens: Option<usize>) -> Wanted {
         Wanted { givens, ..self }
     }
 }
@@ -56,7 +56,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn want(&mut self, constraint: Ty, span: Span) -> Dictionary {
-        let (dictionary, givens) = (self.dictionary_of(Evidence::Unsolved), self.givens.clone());
+        let (dictionary, givens) = (self.dictionary_of(Evidence::Unsolved), self.givens);
         self.wanted.push(Wanted { constraint, dictionary, givens, span, root: constraint });
         dictionary
     }
@@ -100,7 +100,8 @@ impl Checker<'_> {
     pub(super) fn assume(&mut self, facts: Vec<(Ty, Dictionary)>) {
         if !facts.is_empty() {
             let facts = self.closure(facts);
-            self.givens = Some(Rc::new(Givens { facts, outer: self.givens.take() }));
+            let outer = self.givens.replace(self.scopes.len());
+self.scopes.push(Givens { facts, outer });
         }
     }
 
@@ -192,8 +193,8 @@ impl Checker<'_> {
             if steps.next().is_none() {
                 return Err(Error::LongSolution(self.show(wanted.root)).at(wanted.span));
             }
-            let scopes = std::iter::successors(wanted.givens.as_deref(), |it| it.outer.as_deref());
-            let mut facts = scopes.flat_map(|scope| &scope.facts);
+            let scopes = std::iter::successors(wanted.givens, |&it| self.scopes[it].outer);
+            let mut facts = scopes.flat_map(|scope| &self.scopes[scope].facts);
             if let Some(&(_, given)) =
                 facts.find(|fact| self.types.equal(fact.0, wanted.constraint))
             {
@@ -205,7 +206,7 @@ impl Checker<'_> {
                     pending.push(Wanted {
                         constraint,
                         dictionary,
-                        givens: wanted.givens.clone(),
+                        
                         ..wanted
                     });
                 }

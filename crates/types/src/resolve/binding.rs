@@ -260,6 +260,12 @@ fn entries<'a>(
                 _ = add(Some(name), Source::Function(name, clauses))
             }
             tree::Binding::Pattern(pattern, body) => {
+                if let PatternKind::Bang(inner) = &**pattern
+                    && let PatternKind::Variable(name) = &**inner
+                {
+                    add(Some(name), Source::Whole(pattern, body));
+                    continue;
+                }
                 let whole = add(None, Source::Whole(pattern, body));
                 for name in lazy_variables(pattern) {
                     add(name, Source::Part(pattern, whole));

@@ -13,6 +13,9 @@ use kikori_syntax::{
     tree::{self, Ident, Literal, PatternKind as Syntax, Piece},
 };
 
+/// The longest string in a pattern that is matched a character at a time.
+const LONGEST_SPELT: usize = 3;
+
 /// Which of a pattern's variables are bound.
 enum Wanted<'a> {
     /// All. Those of lazy patterns are bound by the groups that are added here.
@@ -78,7 +81,10 @@ impl Resolver<'_> {
                 Syntax::Literal { literal: Literal::Char(code), .. } => {
                     new(PatternKind::Char(*code))
                 }
-                Syntax::Literal { literal: Literal::String(text), .. } => {
+                Syntax::Literal { literal: Literal::String(text), .. } if text.len() > LONGEST_SPELT => {
+new(PatternKind::String(text.clone()))
+}
+Syntax::Literal { literal: Literal::String(text), .. } => {
                     list(text.chars().map(|c| new(PatternKind::Char(c.into()))).collect(), span)
                 }
                 Syntax::Literal { literal, negated } => {
@@ -179,7 +185,7 @@ impl Resolver<'_> {
     pub(super) fn can_fail(&self, pattern: &Pattern) -> bool {
         deeper(|| match &**pattern {
             PatternKind::Wildcard => false,
-            PatternKind::Char(_) | PatternKind::Number(..) => true,
+            PatternKind::Char(_) | PatternKind::String(_) | PatternKind::Number(..) => true,
             PatternKind::Named(_, _, inner)
             | PatternKind::Bang(inner)
             | PatternKind::Annotated(inner, _) => self.can_fail(inner),

@@ -5,7 +5,7 @@ use kikori_core::{Program, builtin};
 use rustc_hash::FxHashMap;
 
 /// The most nodes of one type that are shown.
-const LONGEST: u32 = 120;
+const LONGEST: u32 = 60;
 
 /// Shows the types of one message, so that a variable has one name throughout it.
 pub(crate) struct Printer<'a> {
