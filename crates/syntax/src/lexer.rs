@@ -1,9 +1,9 @@
 //! Text to tokens, each with the column that the layout rule needs.
 
 use crate::{
-    limit,
     error::{Error, Result, unsupported},
     extension::Extensions,
+    limit,
     token::{Kind, Token},
 };
 use kikori_diagnostic::{FileId, Span};
@@ -113,10 +113,10 @@ impl<'a> Lexer<'a> {
     fn finish(&mut self, start: Start) -> Result<Option<(Kind, usize)>> {
         let kind = match start {
             Start::Whole(kind) => Some(kind),
-Start::Number(kind) => {
-limit::NUMBER.check(self.scanner.slice().len(), self.span())?;
-Some(kind)
-}
+            Start::Number(kind) => {
+                limit::NUMBER.check(self.scanner.slice().len(), self.span())?;
+                Some(kind)
+            }
             Start::HexFloat => return unsupported("HexFloatLiterals", self.span()),
             Start::Comment => self.comment().map(|_| None)?,
             Start::Pragma => self.pragma()?,

@@ -132,7 +132,9 @@ pub(crate) fn suggest<'a>(
 ) -> Diagnostic {
     // Any letter is near any other, and comparing long names is slow.
     let is_comparable = |name: &str| (2..=80).contains(&name.len());
-    let alike = |name: &&str| is_comparable(typed) && is_comparable(name) && is_operator(name) == is_operator(typed);
+    let alike = |name: &&str| {
+        is_comparable(typed) && is_comparable(name) && is_operator(name) == is_operator(typed)
+    };
     match kikori_diagnostic::nearest(typed, candidates.into_iter().filter(alike)) {
         Some(near) => error.note(format!("did you mean `{near}`?")),
         None => error,

@@ -79,8 +79,8 @@ pub(crate) enum PatternKind {
     /// A variable alone names a wildcard.
     Named(VarId, Name, Pattern),
     Char(u32),
-/// One that is compared with `==`.
-String(Name),
+    /// One that is compared with `==`.
+    String(Name),
     /// A number, and whether it is negated.
     Number(Literal, bool),
     Constructor(ConId, Vec<Pattern>),

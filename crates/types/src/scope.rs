@@ -102,8 +102,10 @@ impl Scope {
             (Some(only), None) => Ok(only),
             (Some(first), Some(second)) => {
                 let qualified = |entity| {
-                    let mut same = self.meanings(namespace, &name.name).iter().filter(|it| it.1 == entity);
-                    Ident { qualifier: same.find_map(|it| it.0.clone()), ..name.clone() }.to_string()
+                    let mut same =
+                        self.meanings(namespace, &name.name).iter().filter(|it| it.1 == entity);
+                    Ident { qualifier: same.find_map(|it| it.0.clone()), ..name.clone() }
+                        .to_string()
                 };
                 Err(Error::AmbiguousName(name.to_string(), qualified(first), qualified(second))
                     .at(name.span)

@@ -6,8 +6,8 @@ use crate::{
     error::{Error, Result},
 };
 use kikori_core::{
-    Alternative, Argument, Binder, Body, Case, ConId, Expr, ExprKind, GlobalId, Literal, Name, Pattern,
-    Shape, TyConId, Type, VarId,
+    Alternative, Argument, Binder, Body, Case, ConId, Expr, ExprKind, GlobalId, Literal, Name,
+    Pattern, Shape, TyConId, Type, VarId,
 };
 use kikori_diagnostic::Span;
 use rustc_hash::FxHashMap;
@@ -61,9 +61,8 @@ impl Frontend {
         let parameters = program[first.tycon].parameters.clone();
         let whole = Type::Con(first.tycon).apply(parameters.iter().copied().map(Type::Var));
         let x = Name::from("x");
-let binder = |id: usize, ty: &Type| Binder { id: VarId(id as u32), name: x.clone(),
-            ty: ty.clone(),
-        };
+        let binder =
+            |id: usize, ty: &Type| Binder { id: VarId(id as u32), name: x.clone(), ty: ty.clone() };
         let expr = |kind| Expr::new(kind, Span::NONE);
         let local = |id: usize| expr(ExprKind::Local(VarId(id as u32)));
         let alternative = |&(constructor, at): &(ConId, usize)| {

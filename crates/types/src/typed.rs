@@ -101,8 +101,8 @@ pub(crate) enum PatternKind {
     Wildcard,
     Named(VarId, Pattern),
     Char(u32),
-/// With its type and that type's dictionary of `Eq`.
-String(Name, Ty, Dictionary),
+    /// With its type and that type's dictionary of `Eq`.
+    String(Name, Ty, Dictionary),
     /// With the dictionary of `Eq`, unless the type is known to be a machine integer.
     Number(Number, Option<Dictionary>),
     /// With the types that it hides, and a binder and a pattern for each dictionary and field.

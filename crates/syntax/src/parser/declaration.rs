@@ -3,7 +3,8 @@
 use super::{Dialect, Parser, unqualified};
 use crate::{
     error::{Error, Result, unsupported},
-    limit, literal, token::Kind,
+    limit, literal,
+    token::Kind,
     tree::{
         Binder, Class, Constructor, Data, Field, Foreign, Ident, Rule, Synonym, Type, TypeKind,
     },
@@ -107,7 +108,7 @@ impl Parser<'_> {
         } else {
             name = self.constructor()?;
             fields = self.fields()?;
-limit::FIELDS.check(fields.len(), name.span)?;
+            limit::FIELDS.check(fields.len(), name.span)?;
         }
         Ok(Constructor { name: unqualified(name)?, existentials, context, fields, infix })
     }
@@ -172,8 +173,8 @@ limit::FIELDS.check(fields.len(), name.span)?;
             return unsupported("MultiParamTypeClasses", name.span);
         };
         let body = self.where_block()?;
-limit::FIELDS.check(context.len() + body.signatures.len(), name.span)?;
-Ok(Class { context, name, parameter, body })
+        limit::FIELDS.check(context.len() + body.signatures.len(), name.span)?;
+        Ok(Class { context, name, parameter, body })
     }
 
     pub(super) fn instance_head(&mut self) -> Result<Type> {

@@ -3,7 +3,8 @@
 use super::{Parser, pattern, unqualified};
 use crate::{
     error::{Error, Result, unsupported},
-    limit, literal, token::Kind,
+    limit, literal,
+    token::Kind,
     tree::{Body, Clause, Expr, ExprKind, Ident, Literal, Pattern, PatternKind, Piece, Statement},
 };
 
@@ -55,7 +56,7 @@ impl Parser<'_> {
             }
         }
         limit::OPERATORS.check(pieces.len() / 2, start)?;
-Ok(self.node(start, ExprKind::Operators(pieces)))
+        Ok(self.node(start, ExprKind::Operators(pieces)))
     }
 
     fn operand(&mut self) -> Result<Expr> {
@@ -122,7 +123,7 @@ Ok(self.node(start, ExprKind::Operators(pieces)))
             parser.statement()
         })?;
         limit::STATEMENTS.check(statements.len(), last)?;
-match statements.pop() {
+        match statements.pop() {
             Some(Statement::Expr(result)) => Ok(ExprKind::Do(statements, result)),
             _ => Err(Error::LastStatement.at(last)),
         }
@@ -287,7 +288,7 @@ match statements.pop() {
             ExprKind::Range { from: items[0].clone(), then: items.get(1).cloned(), to }
         } else if items.len() == 1 && self.eat(Kind::Bar) {
             let qualifiers = self.qualifiers()?;
-if self.peek() == Kind::Bar {
+            if self.peek() == Kind::Bar {
                 return unsupported("ParallelListComp", self.token().span);
             }
             ExprKind::Comprehension(items[0].clone(), qualifiers)

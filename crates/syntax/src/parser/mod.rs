@@ -8,10 +8,11 @@ mod pattern;
 mod ty;
 
 use crate::{
-    Node, limit,
+    Node,
     error::{Error, Result},
     extension::Extensions,
     lexer::lex,
+    limit,
     token::{Kind, Token},
     tree::{Ident, Module},
 };
@@ -191,7 +192,7 @@ impl<'a> Parser<'a> {
     /// Parses one level deeper.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
-limit::NESTING.check(self.depth, self.token().span)?;
+        limit::NESTING.check(self.depth, self.token().span)?;
         let parsed = deeper(|| parse(self));
         self.depth -= 1;
         parsed

@@ -2,7 +2,8 @@
 
 use super::{Parser, unqualified};
 use crate::{
-    error::{Result, unsupported}, limit,
+    error::{Result, unsupported},
+    limit,
     token::Kind,
     tree::{Ident, Import, Instance, Item, Module},
 };
@@ -35,8 +36,8 @@ impl Parser<'_> {
                 false => module.imports.push(parser.import()?),
             }
             limit::IMPORTS.check(module.imports.len(), parser.token().span)
-})?;
-self.expect(Kind::End, "the end of the declaration")?;
+        })?;
+        self.expect(Kind::End, "the end of the declaration")?;
 
         let names = module.imports.iter().map(|import| &import.module).chain([&module.name]);
         let mentions_prelude = names.into_iter().any(|name| &*name.name == "Prelude");

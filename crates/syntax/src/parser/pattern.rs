@@ -2,7 +2,8 @@
 
 use super::unqualified;
 use crate::{
-    error::{Error, Result, unsupported}, limit,
+    error::{Error, Result, unsupported},
+    limit,
     tree::{Expr, ExprKind, Ident, Literal, Pattern, PatternKind, Piece},
 };
 use kikori_diagnostic::{Span, deeper};
@@ -29,9 +30,9 @@ pub(super) fn of(expr: &Expr) -> Result<Pattern> {
                 PatternKind::Constructor(name, of_each(parts.iter().flatten())?)
             }
             ExprKind::List(items) => {
-limit::ELEMENTS.check(items.len(), expr.span)?;
-PatternKind::List(of_each(items)?)
-}
+                limit::ELEMENTS.check(items.len(), expr.span)?;
+                PatternKind::List(of_each(items)?)
+            }
             ExprKind::Record(head, fields) => {
                 let fields = fields.iter().map(|(label, field)| Ok((label.clone(), of(field)?)));
                 PatternKind::Record(constructor(head, expr.span)?, fields.collect::<Result<_>>()?)

@@ -106,7 +106,7 @@ impl Desugarer<'_> {
         let test = match pattern {
             PatternKind::Wildcard | PatternKind::Named(..) => Test::Nothing,
             PatternKind::Bang(_) => Test::Force,
-PatternKind::String(..) => Test::Equal,
+            PatternKind::String(..) => Test::Equal,
             PatternKind::Constructor(id, ..) => Test::Constructor(*id),
             PatternKind::Char(code) => Test::Scalar((*code).into()),
             PatternKind::Number(number, _) => match self.constant(number) {
@@ -143,10 +143,14 @@ PatternKind::String(..) => Test::Equal,
             }
             (Test::Equal, pattern) => {
                 let (constant, ty, equality) = match pattern {
-                    PatternKind::Number(number, Some(equality)) => (self.number(number, span)?, number.ty, equality),
-                    PatternKind::String(text, ty, equality) => {
-                        (self.make(ExprKind::Literal(Literal::String(text.clone())), span), *ty, equality)
+                    PatternKind::Number(number, Some(equality)) => {
+                        (self.number(number, span)?, number.ty, equality)
                     }
+                    PatternKind::String(text, ty, equality) => (
+                        self.make(ExprKind::Literal(Literal::String(text.clone())), span),
+                        *ty,
+                        equality,
+                    ),
                     _ => unreachable!("only these are compared with `==`"),
                 };
                 let operands = [self.local(subject.id, span), constant];

@@ -2,7 +2,8 @@
 
 use super::{Checker, Known, Typing};
 use crate::{
-    LARGEST_TYPE, error::Result,
+    LARGEST_TYPE,
+    error::Result,
     resolved,
     ty::Ty,
     typed::{Binding, Generalisation, Group},
@@ -71,7 +72,7 @@ impl Checker<'_> {
             let ty = self.types.forall(variables.clone(), context.clone(), *ty);
             self.variables.insert(*variable, Typing { ty, origin });
         }
-Ok(results)
+        Ok(results)
     }
 
     /// Chooses the variables and constraints that bindings are polymorphic in, and solves the

@@ -31,7 +31,6 @@ use kikori_diagnostic::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 use solve::{Givens, Wanted};
 
-
 pub(crate) struct Checker<'a> {
     frontend: &'a mut Frontend,
     scope: &'a Scope,
@@ -89,7 +88,7 @@ impl<'a> Checker<'a> {
             kinds: <_>::default(),
             level: 0,
             scopes: Vec::new(),
- givens: None,
+            givens: None,
             type_variables: Vec::new(),
             wanted: Vec::new(),
             evidence: Vec::new(),
@@ -110,8 +109,7 @@ impl<'a> Checker<'a> {
 
     /// Runs `inner`, then leaves the scopes of type variables and givens that it entered.
     fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let (level, givens, type_variables) =
-            (self.level, self.givens, self.type_variables.len());
+        let (level, givens, type_variables) = (self.level, self.givens, self.type_variables.len());
         let result = inner(self);
         (self.level, self.givens) = (level, givens);
         self.type_variables.truncate(type_variables);

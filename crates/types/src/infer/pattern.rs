@@ -30,7 +30,11 @@ impl Checker<'_> {
                     let char = self.types.con(builtin::CHAR);
                     let string = self.types.construct(builtin::LIST, [char]);
                     self.unify(ty, string, span)?;
-                    PatternKind::String(text.clone(), string, self.want_standard("Eq", string, span)?)
+                    PatternKind::String(
+                        text.clone(),
+                        string,
+                        self.want_standard("Eq", string, span)?,
+                    )
                 }
                 resolved::PatternKind::Number(literal, negated) => {
                     let number = self.number(literal, *negated, ty, span)?;

@@ -13,7 +13,6 @@ use kikori_core::{GlobalId, TyConId};
 use kikori_diagnostic::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-
 const NUMERIC: [&str; 7] =
     ["Num", "Real", "Integral", "Fractional", "Floating", "RealFrac", "RealFloat"];
 /// The other classes that the report lets a defaulted type be in.
@@ -101,7 +100,7 @@ impl Checker<'_> {
         if !facts.is_empty() {
             let facts = self.closure(facts);
             let outer = self.givens.replace(self.scopes.len());
-self.scopes.push(Givens { facts, outer });
+            self.scopes.push(Givens { facts, outer });
         }
     }
 
@@ -203,12 +202,7 @@ self.scopes.push(Givens { facts, outer });
                 let parts: Vec<_> =
                     context.iter().map(|_| self.dictionary_of(Evidence::Unsolved)).collect();
                 for (&constraint, &dictionary) in context.iter().zip(&parts).rev() {
-                    pending.push(Wanted {
-                        constraint,
-                        dictionary,
-                        
-                        ..wanted
-                    });
+                    pending.push(Wanted { constraint, dictionary, ..wanted });
                 }
                 self.evidence[wanted.dictionary.0] = Evidence::Apply(instance, types, parts);
             } else {

@@ -81,10 +81,12 @@ impl Resolver<'_> {
                 Syntax::Literal { literal: Literal::Char(code), .. } => {
                     new(PatternKind::Char(*code))
                 }
-                Syntax::Literal { literal: Literal::String(text), .. } if text.len() > LONGEST_SPELT => {
-new(PatternKind::String(text.clone()))
-}
-Syntax::Literal { literal: Literal::String(text), .. } => {
+                Syntax::Literal { literal: Literal::String(text), .. }
+                    if text.len() > LONGEST_SPELT =>
+                {
+                    new(PatternKind::String(text.clone()))
+                }
+                Syntax::Literal { literal: Literal::String(text), .. } => {
                     list(text.chars().map(|c| new(PatternKind::Char(c.into()))).collect(), span)
                 }
                 Syntax::Literal { literal, negated } => {

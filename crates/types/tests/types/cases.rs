@@ -13,7 +13,8 @@ const UNSUPPORTED: &str = include_str!("cases/unsupported.txt");
 pub fn cases(file: &str) -> impl Iterator<Item = (&str, String)> {
     file.split("## ").skip(1).map(|case| {
         let (title, text) = case.split_once('\n').unwrap();
-        let after_pragma = if text.starts_with("{-# LANGUAGE") { text.find('\n').unwrap() + 1 } else { 0 };
+        let after_pragma =
+            if text.starts_with("{-# LANGUAGE") { text.find('\n').unwrap() + 1 } else { 0 };
         let header = if text.starts_with("module ") { "" } else { "module Case where\n" };
         (title, [&text[..after_pragma], header, &text[after_pragma..]].concat())
     })
@@ -27,10 +28,13 @@ pub fn accepted() -> impl Iterator<Item = (&'static str, String)> {
 fn assert_outcomes(file: &str, save: impl Fn(&str) -> String) {
     let mut wrong = Vec::new();
     for (title, text) in cases(file) {
-        let expected = (1..).zip(text.lines()).find_map(|(line, code)| Some((line, code.split_once("-- ! ")?.1)));
+        let expected = (1..)
+            .zip(text.lines())
+            .find_map(|(line, code)| Some((line, code.split_once("-- ! ")?.1)));
         let mut session = Session::new();
         let error = session.load(&save(&text), &[]).err().map(|mut errors| errors.swap_remove(0));
-        let found = error.as_ref().map(|it| (session.sources.place(it.span).unwrap().line, &*it.message));
+        let found =
+            error.as_ref().map(|it| (session.sources.place(it.span).unwrap().line, &*it.message));
         if found != expected {
             wrong.push(format!("{title}: expected {expected:?}, found {found:?}"));
         }
@@ -92,7 +96,8 @@ fn ghc_agrees() {
     for ((title, text), valid) in all {
         fs::write(folder.path().join("Case.hs"), text).unwrap();
         let mut ghc = Command::new(env::var("GHC").unwrap());
-        let output = ghc.args(["-v0", "-w", "-fno-code", "Case.hs"]).current_dir(&folder).output().unwrap();
+        let output =
+            ghc.args(["-v0", "-w", "-fno-code", "Case.hs"]).current_dir(&folder).output().unwrap();
         if output.status.success() != valid {
             wrong.push(format!("{title}: {}", String::from_utf8_lossy(&output.stderr)));
         }

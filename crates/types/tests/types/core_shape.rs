@@ -33,7 +33,9 @@ fn literals_of_machine_types_are_constants() {
         ("'\\SOH'", 1),
     ] {
         let expr = core(&format!("it = {literal}"));
-        let ExprKind::Literal(Literal::Scalar(_, scalar)) = &*expr.kind else { panic!("{literal}: {expr:?}") };
+        let ExprKind::Literal(Literal::Scalar(_, scalar)) = &*expr.kind else {
+            panic!("{literal}: {expr:?}")
+        };
         assert_eq!(scalar.bits(), bits, "{literal}");
     }
 }
@@ -41,7 +43,9 @@ fn literals_of_machine_types_are_constants() {
 #[test]
 fn a_local_function_that_is_used_at_one_type_takes_no_dictionary() {
     let polymorphic = |uses: &str| {
-        let text = format!("it = {uses} where\n  go 0 = 0\n  go i = twice i + go (i - 1)\n  twice x = x + x");
+        let text = format!(
+            "it = {uses} where\n  go 0 = 0\n  go i = twice i + go (i - 1)\n  twice x = x + x"
+        );
         count(&core(&text), |kind| matches!(kind, ExprKind::TyLam(..)))
     };
     assert_eq!(polymorphic("go (1 :: Int) + go 2"), 0);

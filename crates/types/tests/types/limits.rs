@@ -22,14 +22,23 @@ fn long_things_work() {
         format!("a = [{}] :: [Int]", joined(4 * N, ", ", |i| i.to_string())),
         format!("a = {}", joined(N, " + ", |i| i.to_string())),
         format!("a = {} : []", joined(N, " : ", |i| format!("({i}, 'x')"))),
-        format!("a = do\n{}\n  return ()", joined(N, "\n", |i| format!("  x{i} <- getLine\n  let y{i} = x{i}"))),
-        format!("a = x0 where\n{} = ()", joined(N, "", |i| format!("  x{i} = x{}\n", i + 1)) + &format!("  x{N}")),
+        format!(
+            "a = do\n{}\n  return ()",
+            joined(N, "\n", |i| format!("  x{i} <- getLine\n  let y{i} = x{i}"))
+        ),
+        format!(
+            "a = x0 where\n{} = ()",
+            joined(N, "", |i| format!("  x{i} = x{}\n", i + 1)) + &format!("  x{N}")
+        ),
         joined(N, "\n", |i| format!("f {i} = {i} :: Int")),
         joined(N, "\n", |i| format!("f \"{i}\" = ()")),
         format!("f x\n{}", joined(N, "\n", |i| format!("  | x == {i} = ()"))),
         joined(N, "\n", |i| format!("f{i} x = f{} (x + 1)", (i + 1) % N)),
         format!("f \"{}\" = ()", "x".repeat(N)),
-        format!("data T = {} deriving (Eq, Ord, Show, Enum)", joined(N, " | ", |i| format!("C{i}"))),
+        format!(
+            "data T = {} deriving (Eq, Ord, Show, Enum)",
+            joined(N, " | ", |i| format!("C{i}"))
+        ),
         format!("a = {}", nested("(", "()", ")", 1_900)),
         format!("a = {}", nested("if True then 1 else ", "0", "", 1_900)),
     ] {
@@ -50,7 +59,10 @@ fn deep_nesting_is_refused() {
         ("a :: ", "x -> ", ""),
         ("f ", "x@", ""),
     ] {
-        assert_refused(&format!("{start}{}", nested(open, "x", close, 3_000)), "limit of 2000 levels");
+        assert_refused(
+            &format!("{start}{}", nested(open, "x", close, 3_000)),
+            "limit of 2000 levels",
+        );
     }
     assert_refused(&format!("a = {}", nested("(", "x", ")", 1_000_000)), "limit of 500000 tokens");
 }
@@ -63,7 +75,10 @@ fn types_that_double_are_refused() {
         format!("d x = (x, x)\na = {}", joined(1_000, " . ", |_| "d".into())),
         format!("d x = (x, x)\na = show ({})", nested("d (", "()", ")", 80)),
         format!("d x = (x, x)\na :: ()\na = const () ({})", nested("d (", "()", ")", 80)),
-        format!("type T0 = ()\n{}", joined(80, "\n", |i| format!("type T{} = (T{i}, T{i})", i + 1))),
+        format!(
+            "type T0 = ()\n{}",
+            joined(80, "\n", |i| format!("type T{} = (T{i}, T{i})", i + 1))
+        ),
         format!("type P a = (a, a)\na :: {}\na = a", nested("P (", "()", ")", 80)),
     ] {
         assert_refused(&text, "limit of 10000");
@@ -76,8 +91,15 @@ fn other_limits_are_stated() {
     assert_refused(&format!("a = {}a", "a + ".repeat(50_001)), "limit of 50000 operators");
     assert_refused(&format!("data T = T {}", "T ".repeat(1_001)), "limit of 1000 fields");
     assert_refused(&"import Data.List\n".repeat(1_001), "limit of 1000 imports");
-    let doubling = "class C a where c :: a -> ()\ninstance C ()\ninstance (C a, C a) => C [a]\na = c ";
-    assert_refused(&(doubling.to_owned() + &nested("[", "()", "]", 80)), "limit of 10000 instances");
-    assert_refused(&format!("[{}] = []", joined(501, ", ", |i| format!("x{i}"))), "limit of 500 variables");
+    let doubling =
+        "class C a where c :: a -> ()\ninstance C ()\ninstance (C a, C a) => C [a]\na = c ";
+    assert_refused(
+        &(doubling.to_owned() + &nested("[", "()", "]", 80)),
+        "limit of 10000 instances",
+    );
+    assert_refused(
+        &format!("[{}] = []", joined(501, ", ", |i| format!("x{i}"))),
+        "limit of 500 variables",
+    );
     assert_refused(&format!("a = {}", "9".repeat(1_000_000)), "limit of 20000 characters");
 }

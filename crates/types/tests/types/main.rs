@@ -11,19 +11,7 @@ use kikori_diagnostic::{Diagnostic, Sources};
 use kikori_types::{Frontend, Loaded, Origin};
 use std::sync::LazyLock;
 
-static LIBRARY: LazyLock<Frontend> = LazyLock::new(library);
-
-//SHIM
-fn library() -> Frontend {
-    fn files(d: &std::path::Path, o: &mut Vec<std::path::PathBuf>) { for e in std::fs::read_dir(d).unwrap() { let p = e.unwrap().path(); if p.is_dir() { files(&p, o) } else { o.push(p) } } }
-    let root = std::path::Path::new("/tmp/front-lib");
-    let (mut f, mut s, mut all) = (Frontend::default(), Sources::default(), vec![root.join("Prelude.hs")]);
-    files(root, &mut all);
-    for p in all { let file = s.add("x", &std::fs::read_to_string(p).unwrap());
-    f.load(&mut s, file, Origin::Library, &mut |m| Some((m.into(), std::fs::read_to_string(root.join(m.replace('.', "/") + ".hs")).ok()?))).unwrap(); }
-    f
-}
-//END
+static LIBRARY: LazyLock<Frontend> = LazyLock::new(kikori_library::load);
 
 /// The library, and the files that a test adds to it.
 struct Session {

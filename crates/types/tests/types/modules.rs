@@ -36,7 +36,10 @@ fn what_is_not_exported_stays_hidden() {
 fn refuses_cycles_and_misnamed_files() {
     let others = [("B", "module B where\nimport A"), ("C", "module D where")];
     let refusal = |text| Session::new().refuse(text, &others).message;
-    assert_eq!(refusal("module A where\nimport B"), "the imports form a cycle: A imports B imports A");
+    assert_eq!(
+        refusal("module A where\nimport B"),
+        "the imports form a cycle: A imports B imports A"
+    );
     assert_eq!(refusal("import C"), "this file is imported as `C`, but holds the module `D`");
 }
 

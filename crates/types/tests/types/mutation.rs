@@ -8,7 +8,10 @@ use std::sync::LazyLock;
 static PROGRAMS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
     let pieces = |text: String| {
         let characters: Vec<char> = text.chars().collect();
-        let alike = |a: &char, b: &char| a.is_alphanumeric() && b.is_alphanumeric() || [a, b].iter().all(|c| "-<>=:".contains(**c));
+        let alike = |a: &char, b: &char| {
+            a.is_alphanumeric() && b.is_alphanumeric()
+                || [a, b].iter().all(|c| "-<>=:".contains(**c))
+        };
         characters.chunk_by(alike).map(String::from_iter).collect()
     };
     accepted().map(|(_, text)| pieces(text)).collect()
