@@ -70,7 +70,7 @@ def fits() -> Iterator[Fit]:
 
     around = (-exp_end, exp_end)
     yield Fit("EXP", "e^x = 1 + x P(x)", lambda x: mp.expm1(x) / x, in_ulps, around, (5, 10))
-    yield Fit("EXP2", "2^x = 1 + x P(x)", lambda x: (2**x - 1) / x, in_ulps, (-half, half), (6, 11))
+    yield Fit("EXP2", "2^x = 1 + x P(x)", lambda x: (2**x - 1) / x, in_ulps, (-half, half), (5, 11))
     yield Fit(
         "EXPM1",
         "e^x - 1 = x + x^2 P(x)",
