@@ -88,6 +88,12 @@ impl Scope {
         self.meanings(entity.namespace(), frontend.name(entity)).iter().any(|it| it.1 == entity)
     }
 
+    /// All that a name could mean.
+    pub fn candidates(&self, namespace: Namespace, name: &Ident) -> impl Iterator<Item = Entity> {
+        let meanings = self.meanings(namespace, &name.name).iter();
+        meanings.filter(|it| it.0 == name.qualifier).map(|it| it.1)
+    }
+
     /// The one meaning of a name. `locals` are offered too if it looks mistyped.
     pub fn find<'a>(
         &self,
@@ -96,8 +102,7 @@ impl Scope {
         name: &Ident,
         locals: impl IntoIterator<Item = &'a Name>,
     ) -> Result<Entity> {
-        let meanings = self.meanings(namespace, &name.name).iter();
-        let mut found = meanings.filter(|it| it.0 == name.qualifier).map(|it| it.1);
+        let mut found = self.candidates(namespace, name);
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only),
             (Some(first), Some(second)) => {

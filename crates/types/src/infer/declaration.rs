@@ -1,9 +1,9 @@
-//! The declarations of types, synonyms and classes, whose kinds are inferred together.
+//! The declarations of types, synonyms and classes, in groups whose kinds depend on each other.
 
 use super::{Checker, TypeVariable, annotation::visit};
 use crate::{
     declare::Declared,
-    environment::Entity,
+    environment::{Entity, Namespace},
     error::{Error, Result},
     resolved::Variable,
     ty::{Node, Ty},
@@ -11,6 +11,47 @@ use crate::{
 use kikori_core::{ConId, Field, Shape, TyConId, TyVar, components};
 use kikori_syntax::tree::{self, Binder, Ident, Module, Type, TypeKind};
 use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+enum Declaration<'m> {
+    Synonym(&'m tree::Synonym, usize),
+    Class(&'m tree::Class, TyConId),
+    Data(&'m tree::Data, TyConId),
+}
+
+impl<'m> Declaration<'m> {
+    fn head(self) -> (Entity, &'m Ident, &'m [Binder]) {
+        match self {
+            Declaration::Synonym(it, id) => (Entity::Synonym(id), &it.name, &it.parameters),
+            Declaration::Class(it, id) => {
+                (Entity::Type(id), &it.name, std::slice::from_ref(&it.parameter))
+            }
+            Declaration::Data(it, id) => (Entity::Type(id), &it.name, &it.parameters),
+        }
+    }
+
+    /// The types in which it may not mention itself, even by way of others of its sort.
+    fn expansion(self) -> Vec<&'m Type> {
+        match self {
+            Declaration::Synonym(it, _) => vec![&it.ty],
+            Declaration::Class(it, _) => it.context.iter().collect(),
+            Declaration::Data(..) => Vec::new(),
+        }
+    }
+
+    fn types(self) -> Vec<&'m Type> {
+        let mut types = self.expansion();
+        match self {
+            Declaration::Synonym(..) => {}
+            Declaration::Class(it, _) => types.extend(it.body.signatures.iter().map(|it| &it.1)),
+            Declaration::Data(it, _) => {
+                types.extend(it.constructors.iter().flat_map(|it| &it.context));
+                types.extend(it.constructors.iter().flat_map(|it| &it.fields).map(|it| &it.ty));
+            }
+        }
+        types
+    }
+}
 
 /// The parameters of a declaration, and the kind of what it declares once it has them all.
 struct Header {
@@ -20,103 +61,112 @@ struct Header {
 
 impl Checker<'_> {
     pub(super) fn type_declarations(&mut self, module: &Module, declared: &Declared) -> Result<()> {
-        let data = module.data.iter().zip(&declared.data);
-        let classes = module.classes.iter().zip(&declared.classes);
-        let synonyms = module.synonyms.iter().zip(&declared.synonyms);
-        let data_names =
-            data.clone().map(|(it, &id)| (Entity::Type(id), &it.name, &it.parameters[..]));
-        let class_names = classes
-            .clone()
-            .map(|(it, &id)| (Entity::Type(id), &it.name, std::slice::from_ref(&it.parameter)));
-        let synonym_names =
-            synonyms.map(|(it, &id)| (Entity::Synonym(id), &it.name, &it.parameters[..]));
-        let all: Vec<_> = data_names.chain(class_names).chain(synonym_names).collect();
-
-        let mut headers = FxHashMap::default();
-        for &(entity, _, parameters) in &all {
-            headers.insert(entity, self.header(entity, parameters)?);
+        let synonyms = module
+            .synonyms
+            .iter()
+            .zip(&declared.synonyms)
+            .map(|(it, &id)| Declaration::Synonym(it, id));
+        let classes = module
+            .classes
+            .iter()
+            .zip(&declared.classes)
+            .map(|(it, &id)| Declaration::Class(it, id));
+        let data =
+            module.data.iter().zip(&declared.data).map(|(it, &id)| Declaration::Data(it, id));
+        // A group keeps this order, so a synonym is defined before it is expanded.
+        let all =
+            [self.acyclic(synonyms.collect())?, self.acyclic(classes.collect())?, data.collect()]
+                .concat();
+        for mut group in components(&self.mentions(&all, Declaration::types)) {
+            group.sort();
+            let headers =
+                group.iter().map(|&member| self.header(all[member])).collect::<Result<Vec<_>>>()?;
+            for (&member, header) in group.iter().zip(headers) {
+                self.scoped(|this| this.type_declaration(all[member], header))?;
+            }
+            group.iter().try_for_each(|&member| self.settle_kind(all[member]))?;
         }
-        let mut header = |entity| headers.remove(&entity).expect("each declaration has a header");
-
-        let definitions = module.synonyms.iter().map(|it| (&it.name, std::slice::from_ref(&it.ty)));
-        for position in self.acyclic(definitions.collect())? {
-            let (synonym, id) = (&module.synonyms[position], declared.synonyms[position]);
-            let body = self.under(header(Entity::Synonym(id)), |this, _, kind| {
-                this.polytype(&synonym.ty, kind)
-            })?;
-            self.frontend.synonyms[id].body = self.export(body, synonym.ty.span)?;
-        }
-        self.acyclic(module.classes.iter().map(|it| (&it.name, &it.context[..])).collect())?;
-        for (class, &id) in classes {
-            self.under(header(Entity::Type(id)), |this, parameters, _| {
-                this.class_fields(class, id, parameters[0])
-            })?;
-            self.frontend.define_selectors(id, class.name.span)?;
-        }
-        for (data, &id) in data {
-            self.under(header(Entity::Type(id)), |this, parameters, _| {
-                let ids = this.frontend.constructors(id).to_vec();
-                let mut constructors = data.constructors.iter().zip(ids);
-                constructors.try_for_each(|(written, id)| {
-                    this.scoped(|this| this.data_constructor(written, id, parameters))
-                })
-            })?;
-            self.frontend.define_selectors(id, data.name.span)?;
-        }
-        all.iter().try_for_each(|&(entity, name, _)| self.settle_kind(entity, name))
+        Ok(())
     }
 
-    fn header(&mut self, entity: Entity, binders: &[Binder]) -> Result<Header> {
+    /// For each declaration, the positions of those that some of its types mention.
+    fn mentions<'m>(
+        &self,
+        all: &[Declaration<'m>],
+        types: fn(Declaration<'m>) -> Vec<&'m Type>,
+    ) -> Vec<Vec<usize>> {
+        let positions: FxHashMap<Entity, usize> =
+            all.iter().map(|it| it.head().0).zip(0..).collect();
+        let mentions = |&declaration: &Declaration<'m>| {
+            let mut found = Vec::new();
+            for ty in types(declaration) {
+                visit(ty, &mut Vec::new(), &mut |part, _| {
+                    if let TypeKind::Constructor(name) = &**part {
+                        let meanings = self.scope.candidates(Namespace::Types, name);
+                        found.extend(meanings.filter_map(|entity| positions.get(&entity)));
+                    }
+                });
+            }
+            found
+        };
+        all.iter().map(mentions).collect()
+    }
+
+    /// The declarations, each after those in its expansion.
+    fn acyclic<'m>(&self, all: Vec<Declaration<'m>>) -> Result<Vec<Declaration<'m>>> {
+        let mentions = self.mentions(&all, Declaration::expansion);
+        let alone = |group: Vec<usize>| match (&group[..], all[group[0]].head().1) {
+            (&[only], _) if !mentions[only].contains(&only) => Ok(all[only]),
+            (_, name) => Err(Error::Cycle(name.name.clone()).at(name.span)),
+        };
+        components(&mentions).into_iter().map(alone).collect()
+    }
+
+    fn type_declaration(&mut self, declaration: Declaration, header: Header) -> Result<()> {
+        let parameters: Vec<_> = header.parameters.iter().map(|it| it.ty).collect();
+        self.type_variables.extend(header.parameters);
+        match declaration {
+            Declaration::Synonym(synonym, id) => {
+                let body = self.polytype(&synonym.ty, header.result)?;
+                self.frontend.synonyms[id].body = self.export(body, synonym.ty.span)?;
+                Ok(())
+            }
+            Declaration::Class(class, id) => {
+                self.class_fields(class, id, parameters[0])?;
+                self.frontend.define_selectors(id, class.name.span)
+            }
+            Declaration::Data(data, id) => {
+                for (written, id) in
+                    data.constructors.iter().zip(self.frontend.constructors(id).to_vec())
+                {
+                    self.scoped(|this| this.data_constructor(written, id, &parameters))?;
+                }
+                self.frontend.define_selectors(id, data.name.span)
+            }
+        }
+    }
+
+    fn header(&mut self, declaration: Declaration) -> Result<Header> {
+        let (entity, _, binders) = declaration.head();
         let (variables, kinds) = self.bind_rigid(binders, 0)?;
         let exported: Vec<TyVar> =
             variables.iter().map(|&it| self.types.export_variable(it)).collect();
-        let mut result = self.star();
-        match entity {
-            Entity::Type(id) => self.frontend.program[id].parameters = exported,
-            Entity::Synonym(id) => {
-                self.frontend.synonyms[id].parameters = exported;
-                result = self.types.unknown(0);
+        let (parameters, result) = match declaration {
+            Declaration::Synonym(_, id) => {
+                (&mut self.frontend.synonyms[id].parameters, self.types.unknown(0))
             }
-            Entity::Value(_) | Entity::Constructor(_) => {}
-        }
-        let kind = match entity {
-            Entity::Type(id) if self.frontend.is_class(id) => kinds[0],
+            Declaration::Class(_, id) | Declaration::Data(_, id) => {
+                let star = self.star();
+                (&mut self.frontend.program[id].parameters, star)
+            }
+        };
+        *parameters = exported;
+        let kind = match declaration {
+            Declaration::Class(..) => kinds[0],
             _ => self.types.function(&kinds, result),
         };
         self.kinds.insert(entity, kind);
         Ok(Header { parameters: std::mem::take(&mut self.type_variables), result })
-    }
-
-    /// Runs `inner` with a declaration's parameters in scope. It gets them, and the result's kind.
-    fn under<T>(&mut self, header: Header, inner: impl FnOnce(&mut Self, &[Ty], Ty) -> T) -> T {
-        self.scoped(|this| {
-            let parameters: Vec<_> = header.parameters.iter().map(|it| it.ty).collect();
-            this.type_variables.extend(header.parameters);
-            inner(this, &parameters, header.result)
-        })
-    }
-
-    /// An order of definitions in which each follows those that its types mention.
-    fn acyclic(&self, definitions: Vec<(&Ident, &[Type])>) -> Result<Vec<usize>> {
-        let own = |name| self.scope.own(crate::environment::Namespace::Types, name);
-        let positions: FxHashMap<_, _> =
-            definitions.iter().zip(0..).map(|(it, at)| (own(it.0), at)).collect();
-        let mut mentions = vec![Vec::new(); definitions.len()];
-        for ((_, types), mentions) in definitions.iter().zip(&mut mentions) {
-            for ty in *types {
-                visit(ty, &mut Vec::new(), &mut |part, _| {
-                    if let TypeKind::Constructor(name) = &**part {
-                        mentions.extend(positions.get(&self.type_name(name).ok()));
-                    }
-                });
-            }
-        }
-        let alone = |component: Vec<usize>| match component[..] {
-            [only] if !mentions[only].contains(&only) => Ok(only),
-            _ => Err(Error::Cycle(definitions[component[0]].0.name.clone())
-                .at(definitions[component[0]].0.span)),
-        };
-        components(&mentions).into_iter().map(alone).collect()
     }
 
     fn data_constructor(
@@ -187,7 +237,8 @@ impl Checker<'_> {
     }
 
     /// Records a kind. It is polymorphic in what nothing has decided.
-    fn settle_kind(&mut self, entity: Entity, name: &Ident) -> Result<()> {
+    fn settle_kind(&mut self, declaration: Declaration) -> Result<()> {
+        let (entity, name, _) = declaration.head();
         let kind = self.kinds[&entity];
         let mut unknowns = self
             .types
@@ -198,10 +249,11 @@ impl Checker<'_> {
         let kind = self.types.forall(unknowns, Vec::new(), kind);
         self.kinds.insert(entity, kind);
         let kind = self.export(kind, name.span)?;
-        match entity {
-            Entity::Synonym(id) => self.frontend.synonyms[id].kind = kind,
-            Entity::Type(id) => self.frontend.info_mut(id).kind = Some(kind),
-            Entity::Value(_) | Entity::Constructor(_) => {}
+        match declaration {
+            Declaration::Synonym(_, id) => self.frontend.synonyms[id].kind = kind,
+            Declaration::Class(_, id) | Declaration::Data(_, id) => {
+                self.frontend.info_mut(id).kind = Some(kind)
+            }
         }
         Ok(())
     }

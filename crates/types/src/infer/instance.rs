@@ -10,9 +10,10 @@ use crate::{
     ty::{Fit, Node, Ty},
     typed::{Argument, Binding, Generalisation, Term, TermKind},
 };
-use kikori_core::{GlobalId, Name, Role, TyConId};
+use kikori_core::{GlobalId, Name, Role, TyConId, Type};
 use kikori_diagnostic::Span;
 use kikori_syntax::tree::{Data, Declarations, Ident, Instance as Written, Module};
+use rustc_hash::FxHashSet;
 
 pub(super) struct Instance<'m> {
     global: GlobalId,
@@ -43,7 +44,7 @@ impl Checker<'_> {
                 instances.push(self.scoped(|this| this.derived_instance(data, tycon, class))?);
             }
         }
-        // Contexts only grow, and each is a set of classes for each parameter, so this ends. Going
+        // Contexts only grow, and only so many plain constraints exist, so this ends. Going
         // back and forth settles a chain of types in a few passes, whichever way it was written.
         let (mut derived, mut changed) = (Vec::from_iter(&instances[first_derived..]), true);
         while std::mem::take(&mut changed) {
@@ -73,7 +74,12 @@ impl Checker<'_> {
         }
         let (class, argument) = self.types.as_constraint(scheme.body);
         let source = match (&written.body, self.types.head(argument)) {
-            (Some(body), _) => Source::Written(body),
+            (Some(body), _) => match body.fixities.first() {
+                Some((name, _)) => {
+                    return Err(Error::Misplaced("a fixity declaration").at(name.span));
+                }
+                None => Source::Written(body),
+            },
             (None, Some(tycon)) => self.derivation(Derivation { class, tycon, span }),
             (None, None) => return Err(Error::Misplaced("a type variable").at(span)),
         };
@@ -162,7 +168,7 @@ impl Checker<'_> {
         for need in needs {
             for left in self.residue(need, instance.span)? {
                 let (_, ty) = self.types.as_constraint(left.constraint);
-                if !matches!(self.types.node(ty), Node::Rigid { .. }) {
+                if !self.is_distinct_variables(ty) {
                     let note = format!("it is needed to derive `{}`", self.show(scheme.body));
                     return Err(Error::NoInstance(self.show(left.constraint))
                         .at(instance.span)
@@ -178,6 +184,15 @@ impl Checker<'_> {
         Ok(changed)
     }
 
+    /// Whether a type, such as `a` or `f a`, is plain enough for a derived context.
+    fn is_distinct_variables(&mut self, ty: Ty) -> bool {
+        let leaves = self.types.collect(ty, |node| !matches!(node, Node::App(..)));
+        let mut seen = FxHashSet::default();
+        leaves
+            .into_iter()
+            .all(|leaf| matches!(self.types.node(leaf), Node::Rigid { .. }) && seen.insert(leaf))
+    }
+
     /// The type that a newtype wraps, without the last arguments that `ty` is without.
     fn representation(&mut self, request: Derivation, ty: Ty) -> Result<Ty> {
         let (_, arguments) = self.types.spine(ty);
@@ -186,9 +201,7 @@ impl Checker<'_> {
         let mut wrapped = self.frontend.fields(wrapper)[0].ty.clone();
         for &last in parameters[arguments.len().min(parameters.len())..].iter().rev() {
             wrapped = match &wrapped {
-                kikori_core::Type::App(pair)
-                    if pair.1 == kikori_core::Type::Var(last) && !pair.0.mentions(last) =>
-                {
+                Type::App(pair) if pair.1 == Type::Var(last) && !pair.0.mentions(last) => {
                     pair.0.clone()
                 }
                 _ => {
