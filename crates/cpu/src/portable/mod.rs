@@ -43,9 +43,7 @@ pub struct Program {
 
 impl Program {
     pub fn new(kernel: &Kernel, denormals: Denormals, layout: &Layout) -> Self {
-        let expanded =
-            kernel.legalise(|primitive| !matches!(primitive.op, Op::Math(..) | Op::Math2(..)));
-        let kernel = expanded.as_ref().unwrap_or(kernel);
+        let kernel = &kernel.expand_math();
         let mut bytes = 0;
         let mut reserve = |size: usize| {
             bytes += size;

@@ -101,9 +101,7 @@ pub fn targets() -> impl Iterator<Item = Options> {
 pub fn compile(case: &Case, options: Options) -> Compiled {
     let compiled =
         Compiled::new(&case.kernel, &Options { denormals: case.denormals, ..options }).unwrap();
-    if !format!("{:?}", case.kernel).contains("Math") {
-        assert_eq!(compiled.instruction_set(), options.instruction_set, "{}", case.kernel);
-    }
+    assert_eq!(compiled.instruction_set(), options.instruction_set, "{}", case.kernel);
     compiled
 }
 
