@@ -1,21 +1,19 @@
 //! Values that are decoded on first use, so that start-up pays only for the library it needs.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, ser::Error};
-use std::{
-    ops::Deref,
-    sync::{Arc, OnceLock},
-};
+use std::{ops::Deref, sync::OnceLock};
 
-/// A `T` that stays as bytes after deserialisation, until it is read.
+/// A `T` that stays as bytes after deserialisation, until it is read. It borrows them from the
+/// executable, so whatever holds one deserialises only from `'static` input.
 #[derive(Clone, Debug)]
 pub struct Lazy<T> {
-    encoded: Option<Arc<[u8]>>,
+    encoded: &'static [u8],
     value: OnceLock<T>,
 }
 
 impl<T> From<T> for Lazy<T> {
     fn from(value: T) -> Self {
-        Self { encoded: None, value: value.into() }
+        Self { encoded: &[], value: value.into() }
     }
 }
 
@@ -24,8 +22,7 @@ impl<T: DeserializeOwned> Deref for Lazy<T> {
 
     fn deref(&self) -> &T {
         self.value.get_or_init(|| {
-            postcard::from_bytes(self.encoded.as_deref().unwrap_or_default())
-                .expect("the bytes were encoded by this build")
+            postcard::from_bytes(self.encoded).expect("the bytes were encoded by this build")
         })
     }
 }
@@ -36,9 +33,8 @@ impl<T: Serialize + DeserializeOwned> Serialize for Lazy<T> {
     }
 }
 
-impl<'de, T> Deserialize<'de> for Lazy<T> {
+impl<'de: 'static, T> Deserialize<'de> for Lazy<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = <&[u8]>::deserialize(deserializer)?;
-        Ok(Self { encoded: Some(bytes.into()), value: OnceLock::new() })
+        Ok(Self { encoded: <&[u8]>::deserialize(deserializer)?, value: OnceLock::new() })
     }
 }

@@ -12,6 +12,7 @@ use std::{
 /// Every definition, indexed by id. The tables only grow, and a module follows those it imports.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Program {
     pub modules: Vec<Module>,
     pub tycons: Vec<TyCon>,
@@ -96,6 +97,7 @@ pub enum Shape {
 
 /// A data constructor, of type `forall parameters existentials. fields -> tycon parameters`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Constructor {
     /// Its name.
     pub name: Name,
@@ -122,6 +124,7 @@ pub struct Field {
 
 /// A top-level value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Global {
     /// Its name; for a generated value, the user's name that it stems from.
     pub name: Name,
@@ -157,6 +160,7 @@ pub enum Role {
 
 /// How a [`Global`] is defined.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub enum Body {
     /// In Haskell.
     Expr(Lazy<Expr>),

@@ -36,6 +36,7 @@ impl Default for Inlining {
 
 /// One rule of a `RULES` pragma.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Rule {
     /// The name in quotes.
     pub name: Name,

@@ -26,6 +26,7 @@ pub enum Origin {
 
 /// A program, with what it takes to compile more modules into it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Frontend {
     /// The Core of every module. Others may add globals to it, but nothing else.
     pub program: Program,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 /// The optimiser's notes on a [`Program`](crate::Program).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Notes {
     summaries: Vec<Summary>,
     /// The user's functions on vectors as the initial phase left them, when they could still fuse.
