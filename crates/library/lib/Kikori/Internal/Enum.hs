@@ -81,7 +81,7 @@ instance Enum EACH where
     | otherwise = a - 1
   toEnum i
     | primConvert a == i && ((minBound :: EACH) < 0 || i >= 0) = a
-    | otherwise = error "Enum.toEnum{EACH}: tag is outside of bounds"
+    | otherwise = error ("Enum.toEnum{EACH}: tag (" ++ primShowInt i ") is outside of bounds")
     where
       a = primConvert i :: EACH
   fromEnum a
@@ -93,6 +93,7 @@ instance Enum EACH where
   enumFromThen a b = strideToBound a b
   enumFromTo a b = countTo a b
   enumFromThenTo a b c = strideTo a b c
+  {-# INLINE toEnum #-}
   {-# INLINE enumFrom #-}
   {-# INLINE enumFromTo #-}
   {-# INLINE enumFromThenTo #-}
@@ -120,7 +121,7 @@ ord = primConvert
 chr :: Int -> Char
 chr code
   | (primConvert code :: Word) <= 0x10FFFF = primConvert code
-  | otherwise = error "Prelude.chr: bad argument"
+  | otherwise = error ("Prelude.chr: bad argument: " ++ primShowInt code "")
 {-# INLINE chr #-}
 
 instance Enum Char where
@@ -128,6 +129,8 @@ instance Enum Char where
   fromEnum = ord
   enumFrom a = enumFromTo a maxBound
   enumFromThen = strideToBound
+  enumFromTo a b = map primConvert (countTo (ord a) (ord b))
+  {-# INLINE enumFromTo #-}
 
 instance Enum Bool where
   toEnum 0 = False

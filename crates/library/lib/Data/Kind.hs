@@ -1,0 +1,4 @@
+-- | The kind of ordinary types, for kind signatures.
+module Data.Kind (Type) where
+
+data Type
