@@ -102,7 +102,7 @@ impl Reference {
         };
         for (way, function, set) in ways {
             let code = Code::compile(function, set).map_err(|error| error.to_string())?;
-            //TMP assert_eq!(code.routine().unwrap().instruction_set(), set, "{}", function.name);
+            assert_eq!(code.routine().unwrap().instruction_set(), set, "{}", function.name);
             compare(&way, &|call| call.run_code(&code))?;
         }
         let encoded = bytecode::encode(function).map_err(|error| error.to_string())?;
