@@ -27,3 +27,12 @@ need_ghc() {
   export GHC=$PEERS/ghc/bin/ghc
   [ -x "$GHC" ] || "$(dirname "${BASH_SOURCE[0]}")/../tools/get-ghc" "$PEERS/ghc" >&2
 }
+
+# need_liborc: sets LIBORC to the prefix of liborc 0.4.42, and ORC_CORPUS to a folder of real programs.
+need_liborc() {
+  export LIBORC=$PEERS/orc ORC_CORPUS=$PEERS/orc-corpus
+  need_conda orc gstreamer-orc=0.4.42
+  [ -d "$ORC_CORPUS" ] && return
+  "$(dirname "${BASH_SOURCE[0]}")/../tools/get-orc-corpus" "$ORC_CORPUS.part" >&2
+  mv "$ORC_CORPUS.part" "$ORC_CORPUS"
+}
