@@ -11,38 +11,45 @@ use rustc_hash::FxHashMap;
 
 /// Numbers the binders from `first`, which is above every free variable, and gives the next number.
 pub(super) fn prepare(program: &Program, expr: &Expr, first: u32) -> (Expr, u32) {
-    let mut renamer = Renamer {
-        program,
-        next: first,
-        values: FxHashMap::default(),
-        types: FxHashMap::default(),
-        hidden_values: Vec::new(),
-        hidden_types: Vec::new(),
-    };
+    let mut renamer = Renamer::new(program, first);
     (renamer.expr(expr), renamer.next)
+}
+
+impl Program {
+    /// Puts closed types in place of the type variables of an expression with no other free ones.
+    pub fn substitute_types(&self, expr: &Expr, types: &[(TyVar, Type)]) -> Expr {
+        let mut renamer = Renamer::new(self, 0);
+        renamer.types.extend(types.iter().cloned());
+        renamer.expr(expr)
+    }
 }
 
 struct Renamer<'a> {
     program: &'a Program,
     next: u32,
     values: FxHashMap<VarId, VarId>,
-    types: FxHashMap<TyVar, TyVar>,
+    types: FxHashMap<TyVar, Type>,
     /// What each binder in scope replaced in the maps above.
     hidden_values: Vec<(VarId, VarId)>,
-    hidden_types: Vec<(TyVar, TyVar)>,
+    hidden_types: Vec<(TyVar, Type)>,
 }
 
-impl Renamer<'_> {
+impl<'a> Renamer<'a> {
+    fn new(program: &'a Program, next: u32) -> Self {
+        let (values, types) = Default::default();
+        Self { program, next, values, types, hidden_values: Vec::new(), hidden_types: Vec::new() }
+    }
+
     fn number(&mut self) -> u32 {
         self.next += 1;
         self.next - 1
     }
 
     fn ty(&self, ty: &Type) -> Type {
-        if self.hidden_types.is_empty() {
+        if self.types.is_empty() {
             return ty.clone();
         }
-        ty.substitute_with(&|variable| self.types.get(&variable).copied().map(Type::Var))
+        ty.substitute_with(&|variable| self.types.get(&variable).cloned())
     }
 
     fn bind(&mut self, binder: &Binder) -> Binder {
@@ -54,7 +61,7 @@ impl Renamer<'_> {
 
     fn bind_type(&mut self, variable: TyVar) -> TyVar {
         let renamed = TyVar(self.number());
-        let hidden = self.types.insert(variable, renamed).unwrap_or(variable);
+        let hidden = self.types.insert(variable, Type::Var(renamed)).unwrap_or(Type::Var(variable));
         self.hidden_types.push((variable, hidden));
         renamed
     }

@@ -50,7 +50,7 @@ impl Simplifier<'_, '_> {
         for (position, alternative) in alternatives.iter().enumerate() {
             let is_last = position + 1 == alternatives.len();
             let k = if is_last { std::mem::take(&mut k) } else { k.clone() };
-            simplified.push(self.alternative(alternative, frame, (&binder, is_used), k));
+            simplified.push(self.alternative(alternative, case, frame, (&binder, is_used), k));
         }
         if let Some((id, known)) = before {
             self.about_mut(id).known = known;
@@ -76,6 +76,7 @@ impl Simplifier<'_, '_> {
     pub(super) fn alternative(
         &mut self,
         alternative: &Alternative,
+        case: &Case,
         frame: FrameId,
         (whole, is_used): (&Binder, bool),
         k: Continuation,
@@ -88,6 +89,9 @@ impl Simplifier<'_, '_> {
                 self.about_mut(field.id).evaluated = self.program()[*id].fields[position].strict;
             }
         }
+        if matches!(pattern, Pattern::Default) {
+            pattern = self.last_constructor(case, whole).unwrap_or(pattern);
+        }
         let value = if is_used { value_of(&pattern, whole) } else { None };
         let local = self.about_mut(whole.id);
         local.evaluated = true;
@@ -99,6 +103,19 @@ impl Simplifier<'_, '_> {
         let body = self.scope(|this| this.simplify(&alternative.body, frame, k));
         self.about_mut(whole.id).known = Known::Nothing;
         Alternative { pattern, body }
+    }
+
+    /// A pattern for the one constructor that is left for a default, if others have alternatives.
+    fn last_constructor(&mut self, case: &Case, whole: &Binder) -> Option<Pattern> {
+        let (program, (tycon, parameters)) = (self.program(), whole.ty.as_constructor()?);
+        let Shape::Data(all) = &program[tycon].shape else { return None };
+        if all.len() != case.alternatives.len() || all.len() == 1 {
+            return None;
+        }
+        let has_alternative = |id| case.alternatives.iter().any(|it| matches!(it.pattern, Pattern::Con(other, ..) if other == id));
+        let last = all.iter().copied().find(|&id| !has_alternative(id) && program[id].existentials.is_empty())?;
+        let types = program.field_types(last, parameters.into_iter().cloned());
+        Some(Pattern::Con(last, Vec::new(), types.into_iter().map(|ty| self.fresh("x".into(), ty)).collect()))
     }
 
     /// If the alternative to take is known, binds its variables and gives its body.

@@ -115,11 +115,13 @@ impl Simplifier<'_, '_> {
         let is_named = self.usage(&case.binder, frame).count > 0;
         let mut alternatives = Vec::new();
         for input in reachable {
-            let mut output = self.alternative(input, frame, (&binder, is_named), k.clone());
+            let mut output = self.alternative(input, case, frame, (&binder, is_named), k.clone());
             if output.body.size_within(LARGEST_COPIED).is_none() {
-                let fields = input.pattern.binders().iter().zip(output.pattern.binders());
-                let live =
-                    fields.filter(|(input, _)| is_named || self.usage(input, frame).count > 0);
+                // A use of the whole value may have become one of any field.
+                let is_live = |position: usize| {
+                    is_named || input.pattern.binders().get(position).is_some_and(|it| self.usage(it, frame).count > 0)
+                };
+                let live = output.pattern.binders().iter().enumerate().filter(|(at, _)| is_live(*at));
                 let parameters = live.map(|(_, field)| field).chain(is_named.then_some(&binder));
                 output.body = self.jump_to(&output, parameters.cloned().collect(), &result);
             }
