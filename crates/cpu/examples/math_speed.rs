@@ -9,8 +9,12 @@ const LENGTH: usize = 2048;
 fn nanoseconds(op: Op, ty: Type) -> Result<f64, Box<dyn Error>> {
     // Within every function's domain, but for that of `acosh`.
     let start = if matches!(op, Op::Math(Math::Acosh, _)) { 1.05 } else { 0.05 };
-    let argument = |k: usize| Scalar::from_f64(ty, start + 0.9 * (k * 797 % LENGTH) as f64 / LENGTH as f64);
-    let arrays = [Array::from_fn(ty, LENGTH, argument)?, Array::from_fn(ty, LENGTH, |k| argument(3 * k + 1))?];
+    let argument =
+        |k: usize| Scalar::from_f64(ty, start + 0.9 * (k * 797 % LENGTH) as f64 / LENGTH as f64);
+    let arrays = [
+        Array::from_fn(ty, LENGTH, argument)?,
+        Array::from_fn(ty, LENGTH, |k| argument(3 * k + 1))?,
+    ];
     let mut builder = Builder::new(op.name());
     let loads = [builder.input(ty), builder.input(ty)];
     let result = builder.op(ty, op.map_operands(|value| loads[value.index()]));

@@ -1,9 +1,12 @@
 //! A compiled kernel that checks each call.
 #![allow(unsafe_code)]
 
+use crate::layout::accesses;
 use crate::{CompileError, Fault, InstructionSet, Layout, Options, Routine};
-use kikori_kernel::{Address, CallError, InputId, Kernel, OutputId, Scalar, Slice, SliceMut};
-use smallvec::SmallVec;
+use kikori_kernel::{
+    Address, CallError, InputId, Kernel, Node, OutputId, Scalar, Slice, SliceMut, Type,
+};
+use std::mem::MaybeUninit;
 
 /// What a kernel reads, in a call that may work in place.
 #[derive(Clone, Copy, Debug)]
@@ -24,38 +27,31 @@ impl<'a> From<Slice<'a>> for Input<'a> {
 /// A compiled kernel. Its calls check types, bounds and aliasing.
 pub struct Compiled {
     routine: Routine,
-    /// For each input, then each output, whether it is touched at [`Address::ELEMENT`].
-    elementwise: Vec<bool>,
-    /// The other addresses, each with its array's position in that order.
+    /// Each load and store, with its array's position among the inputs, then the outputs.
     addresses: Vec<(usize, Address)>,
-    /// The inputs and outputs that may be one array, sorted.
-    aliases: Vec<(usize, usize)>,
+    /// Whether all are at [`Address::ELEMENT`].
+    elementwise: bool,
+    /// For each input, whether it is gathered from.
+    gathered: Vec<bool>,
 }
 
-/// The words of [`Layout::words`], then the outputs' lengths, then room for the results.
-type Record = SmallVec<[u64; 256]>;
+/// The most words of a record, with its results, that a call keeps on the stack.
+const STACK_WORDS: usize = 256;
 
 impl Compiled {
     /// Optimises and translates a kernel.
     pub fn new(kernel: &Kernel, options: &Options) -> Result<Self, CompileError> {
         let routine = Routine::new(kernel, options, Layout::words(kernel))?;
-        let (inputs, outputs) = (kernel.inputs.len(), kernel.outputs.len());
-        let (mut elementwise, mut addresses) = (vec![false; inputs + outputs], Vec::new());
-        let loads = kernel.loads().map(|(input, address)| (input.index(), address));
-        for (array, address) in
-            loads.chain(kernel.stores.iter().map(|s| (inputs + s.output.index(), &s.address)))
-        {
-            if *address == Address::ELEMENT {
-                elementwise[array] = true;
-            } else {
-                addresses.push((array, address.clone()));
+        let addresses: Vec<_> =
+            accesses(kernel).map(|(array, address)| (array, address.clone())).collect();
+        let elementwise = addresses.iter().all(|(_, address)| *address == Address::ELEMENT);
+        let mut gathered = vec![false; kernel.inputs.len()];
+        for instruction in &kernel.instructions {
+            if let Node::Gather(input, _) = instruction.node {
+                gathered[input.index()] = true;
             }
         }
-        let pairs = (0..inputs).flat_map(|input| (0..outputs).map(move |output| (input, output)));
-        let aliases = pairs.filter(|&(input, output)| {
-            kernel.may_alias(OutputId(output as u32), InputId(input as u32))
-        });
-        Ok(Self { routine, elementwise, addresses, aliases: aliases.collect() })
+        Ok(Self { routine, addresses, elementwise, gathered })
     }
 
     /// The unchecked routine. Its layout is [`Layout::words`].
@@ -76,6 +72,7 @@ impl Compiled {
 
     /// Runs `length` elements on this thread, with no lock or allocation. `results` has a place for
     /// each reduction, then for each final state.
+    #[inline]
     pub fn call(
         &self,
         length: usize,
@@ -119,6 +116,7 @@ impl Compiled {
         })
     }
 
+    /// Writes a record, checks it, and calls with it.
     #[inline]
     fn run<'a>(
         &self,
@@ -129,77 +127,83 @@ impl Compiled {
         results: &mut [Scalar],
         call: impl FnOnce(*const u8, *mut u64) -> Result<(), Fault>,
     ) -> Result<(), CallError> {
-        if results.len() != self.routine.result_count() {
+        let kernel = self.routine.kernel();
+        if parameters.len() != kernel.parameters.len()
+            || inputs.len() != kernel.inputs.len()
+            || outputs.len() != kernel.outputs.len()
+            || results.len() != self.routine.result_count()
+        {
             return Err(CallError::Arguments);
         }
-        let mut record = Record::new();
-        let places = self.write_record(&mut record, parameters, inputs, outputs)?;
-        self.check_bounds(&record, length)?;
-        let start = record.as_mut_ptr();
-        call(start.cast(), start.wrapping_add(places))?;
-        for ((result, ty), &bits) in
-            results.iter_mut().zip(self.routine.result_types()).zip(&record[places..])
+        // The words of `Layout::words`, then the outputs' lengths, then the results.
+        let arrays = inputs.len() + outputs.len();
+        let (places, mut stack, mut heap) =
+            (parameters.len() + 2 * arrays, [MaybeUninit::uninit(); STACK_WORDS], Vec::new());
+        let record = stack.get_mut(..places + results.len()).unwrap_or_else(|| {
+            heap.reserve(places + results.len());
+            heap.spare_capacity_mut()
+        });
+        let (mut typed, mut long_enough) = (true, true);
+        for ((word, parameter), &ty) in record.iter_mut().zip(parameters).zip(&kernel.parameters) {
+            typed &= parameter.ty() == ty;
+            word.write(parameter.bits());
+        }
+        let mut bind = |array: usize, elements: Slice, ty: Type| {
+            typed &= elements.ty() == ty;
+            long_enough &= elements.len() >= length;
+            record[parameters.len() + array].write(elements.as_ptr().expose_provenance() as u64);
+            record[parameters.len() + arrays + array].write(elements.len() as u64);
+        };
+        for (position, (&input, &ty)) in inputs.iter().zip(&kernel.inputs).enumerate() {
+            match input.into() {
+                Input::Array(elements) => bind(position, elements, ty),
+                Input::Output(output) if self.may_alias(position, output) => {
+                    bind(position, outputs[output].as_slice(), ty)
+                }
+                Input::Output(_) => return Err(CallError::Arguments),
+            }
+        }
+        for (position, (output, &ty)) in outputs.iter().zip(&kernel.outputs).enumerate() {
+            bind(inputs.len() + position, output.as_slice(), ty);
+        }
+        if !typed {
+            return Err(CallError::Arguments);
+        }
+        let record = record.as_mut_ptr().cast::<u64>();
+        if !(long_enough && self.elementwise) {
+            // SAFETY: these words have just been written.
+            self.check_bounds(unsafe { std::slice::from_raw_parts(record, places) }, length)?;
+        }
+
+        call(record.cast(), record.wrapping_add(places))?;
+        for (position, (result, ty)) in
+            results.iter_mut().zip(self.routine.result_types()).enumerate()
         {
-            *result = Scalar::from_bits(ty, bits);
+            // SAFETY: the call has written each result.
+            *result = Scalar::from_bits(ty, unsafe { record.add(places + position).read() });
         }
         Ok(())
     }
 
-    /// Checks types and aliasing, and gives the position of the results in the record.
-    #[inline]
-    fn write_record<'a>(
-        &self,
-        record: &mut Record,
-        parameters: &[Scalar],
-        inputs: &[impl Into<Input<'a>> + Copy],
-        outputs: &mut [SliceMut],
-    ) -> Result<usize, CallError> {
+    fn may_alias(&self, input: usize, output: usize) -> bool {
         let kernel = self.routine.kernel();
-        let mut fits = [parameters.len(), inputs.len(), outputs.len()]
-            == [kernel.parameters.len(), kernel.inputs.len(), kernel.outputs.len()];
-        let arrays = inputs.len() + outputs.len();
-        let (places, count) = (parameters.len() + 2 * arrays, self.routine.result_count());
-        record.resize(places + count, 0);
-        let (values, rest) = record.split_at_mut(parameters.len());
-        let (addresses, lengths) = rest.split_at_mut(arrays);
-        for ((word, parameter), &ty) in values.iter_mut().zip(parameters).zip(&kernel.parameters) {
-            fits &= parameter.ty() == ty;
-            *word = parameter.bits();
-        }
-        for ((position, output), &ty) in
-            (inputs.len()..).zip(outputs.iter_mut()).zip(&kernel.outputs)
-        {
-            fits &= output.ty() == ty;
-            (addresses[position], lengths[position]) =
-                (output.as_mut_ptr() as u64, output.len() as u64);
-        }
-        for ((position, &input), &ty) in inputs.iter().enumerate().zip(&kernel.inputs) {
-            let array = match input.into() {
-                Input::Array(array) => array,
-                Input::Output(output) => {
-                    let allowed = self.aliases.binary_search(&(position, output)).is_ok();
-                    outputs.get(output).filter(|_| allowed).ok_or(CallError::Arguments)?.as_slice()
-                }
-            };
-            fits &= array.ty() == ty;
-            (addresses[position], lengths[position]) = (array.as_ptr() as u64, array.len() as u64);
-        }
-        if fits { Ok(places) } else { Err(CallError::Arguments) }
+        output < kernel.outputs.len()
+            && (self.elementwise
+                && !self.gathered[input]
+                && kernel.inputs[input].bytes() == kernel.outputs[output].bytes()
+                || kernel.may_alias(OutputId(output as u32), InputId(input as u32)))
     }
 
     /// Checks that the loads and stores of `length` elements are within the arrays.
-    #[inline]
     fn check_bounds(&self, record: &[u64], length: usize) -> Result<(), CallError> {
         let kernel = self.routine.kernel();
-        let lengths = &record[kernel.parameters.len() + self.elementwise.len()..];
-        let mut elementwise = self.elementwise.iter().zip(lengths);
-        let short =
-            elementwise.position(|(&touched, &available)| touched && (available as usize) < length);
+        let lengths =
+            &record[kernel.parameters.len() + kernel.inputs.len() + kernel.outputs.len()..];
         let outside = self.addresses.iter().find(|(array, address)| {
             let extent = address.extent(&kernel.folds, length, |id| record[id.index()] as i64);
             extent.is_some_and(|extent| !extent.is_within(lengths[*array] as usize))
         });
-        let Some(array) = short.or(outside.map(|&(array, _)| array)) else { return Ok(()) };
+        let Some(&(array, _)) = outside else { return Ok(()) };
         Err(match array.checked_sub(kernel.inputs.len()) {
             Some(output) => CallError::Output(OutputId(output as u32)),
             None => CallError::Input(InputId(array as u32)),

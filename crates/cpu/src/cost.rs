@@ -1,6 +1,7 @@
 //! Rough costs, for deciding whether to use threads and whether outputs will stay in the cache.
 
 use crate::InstructionSet;
+use crate::layout::accesses;
 use kikori_kernel::{Binary, Item, Kernel, Node, Op, Quantity, Unary, Value};
 
 /// The nanoseconds that a byte takes to come from, or go to, a core's own cache.
@@ -66,12 +67,8 @@ impl Cost {
 
 /// The bytes of memory that an element reads and writes, counting each array once.
 pub fn traffic(kernel: &Kernel) -> usize {
-    let inputs = kernel.inputs.len();
-    let mut strides = vec![0; inputs + kernel.outputs.len()];
-    let stores = kernel.stores.iter().map(|store| (inputs + store.output.index(), &store.address));
-    for (array, address) in
-        kernel.loads().map(|(input, address)| (input.index(), address)).chain(stores)
-    {
+    let mut strides = vec![0; kernel.inputs.len() + kernel.outputs.len()];
+    for (array, address) in accesses(kernel) {
         strides[array] = strides[array].max(address.stride.unsigned_abs().min(64) as usize);
     }
     kernel

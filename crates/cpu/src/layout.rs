@@ -1,6 +1,6 @@
 //! Where a routine finds its arguments.
 
-use kikori_kernel::{InputId, Kernel};
+use kikori_kernel::{Address, InputId, Kernel};
 
 /// The byte offsets of a kernel's arguments in a record that the caller keeps, so that machine code
 /// can read a foreign structure as it is.
@@ -49,4 +49,13 @@ impl Layout {
     pub(crate) fn length(&self, input: InputId) -> TableLength {
         self.lengths[input.index()]
     }
+}
+
+/// Each load and store, with its array's position among the inputs, then the outputs.
+pub fn accesses(kernel: &Kernel) -> impl Iterator<Item = (usize, &Address)> {
+    let stores = kernel
+        .stores
+        .iter()
+        .map(|store| (kernel.inputs.len() + store.output.index(), &store.address));
+    kernel.loads().map(|(input, address)| (input.index(), address)).chain(stores)
 }

@@ -99,11 +99,13 @@ fn gathers_from_small_tables() {
 
 #[test]
 fn gathers_that_follow_the_index() {
-    let chains: [&[_]; 6] = [
+    let chains: [&[_]; 8] = [
         &[(Binary::Sub, 3), (Binary::Max, 0), (Binary::Min, 650)],
         &[(Binary::Sub, 70)],
         &[(Binary::Add, 150), (Binary::Rem, 301)],
         &[(Binary::Shr, 1)],
+        &[(Binary::Add, 1), (Binary::Shr, 1)],
+        &[(Binary::Add, 6), (Binary::Shr, 2)],
         &[(Binary::Mul, 100_000), (Binary::Shr, 16)],
         &[(Binary::Mul, -3), (Binary::Add, 900)],
     ];
@@ -115,6 +117,27 @@ fn gathers_that_follow_the_index() {
                 .iter()
                 .fold(index, |position, &(op, number)| builder.binary_with(op, position, number))
         });
+    }
+}
+
+#[test]
+fn values_that_repeat_within_a_step() {
+    for (ty, mask) in
+        SIZES.into_iter().flat_map(|ty| [1, 3, 5, 31, 127, 255].map(|mask| (ty, mask)))
+    {
+        let mut builder = Builder::new("channels");
+        let (index, sample, bias) =
+            (builder.index(Type::I64), builder.input(ty), builder.parameter(ty));
+        let (channel, one) =
+            (builder.binary_with(Binary::And, index, mask), builder.constant(1_i64));
+        let (second, number) =
+            (builder.compare(Compare::Eq, channel, one), builder.convert(ty, channel));
+        let gain = builder.select(second, bias, number);
+        let product = builder.mul(gain, sample);
+        let result = builder.select(second, sample, product);
+        builder.output(result);
+        builder.output(product);
+        check_lengths(&builder.finish(), &[Scalar::from_i128(ty, 7)], &[1931]);
     }
 }
 

@@ -23,6 +23,14 @@ enum Course {
 /// How far back a position's course is traced.
 const DEPTH: usize = 8;
 
+/// The position `(index + addend) >> shift`, which repeats each element, as upsampling does.
+struct Repetition {
+    addend: usize,
+    shift: usize,
+    /// What computes it.
+    values: [Value; 3],
+}
+
 /// One gather.
 #[derive(Clone, Copy)]
 struct Gather<'p> {
@@ -73,32 +81,43 @@ impl Lowering<'_> {
             });
             return self.loaded(ty, elements);
         }
-        let positions = &self.get(position);
-        let gather = Gather { input, size, positions, ty: self.kernel.ty(position) };
         let (zeros, done) = (self.splat(size, 0), self.code.label());
-        let whole = self.step.count.is_none()
-            && self.step.lanes * size.min(positions.size) >= self.code.width;
-        let near = self.code.can_mask(size)
-            && self.code.table_registers(size) > 0
-            && positions.size >= size;
-        let attempt = match self.course(position, DEPTH) {
-            _ if positions.uniform || !whole || positions.size < 4 => None,
-            Course::Following => Some(Self::consecutive as fn(&mut Self, Gather, Label) -> Parts),
-            Course::Scaled if near => Some(Self::nearby as fn(&mut Self, Gather, Label) -> Parts),
-            _ => None,
+        let result = self.variables(&zeros, self.step.scalar || self.is_uniform(position));
+        let finish = |this: &mut Self, attempt: &dyn Fn(&mut Self, Label) -> Parts| {
+            let failed = this.code.label();
+            let elements = this.scoped(|this| attempt(this, failed));
+            this.assign([(&result, &elements)]);
+            this.code.control(Opcode::Jump(done));
+            this.code.place(failed);
         };
-        let result = self.variables(&zeros, positions.uniform);
-        if let Some(attempt) = attempt {
-            let failed = self.code.label();
-            self.scoped(|this| {
-                let elements = attempt(this, gather, failed);
-                this.assign([(&result, &elements)]);
-            });
-            self.code.control(Opcode::Jump(done));
-            self.code.place(failed);
-            self.assign([(&result, &zeros)]);
+        let whole = self.step.count.is_none()
+            && !result.uniform
+            && self.step.lanes * size >= self.code.width;
+        let repetition = self.repetition(position, size).filter(|_| whole);
+        if let Some(repetition) = &repetition {
+            finish(self, &|this, failed| this.repeated(input, size, repetition, failed));
         }
         self.scoped(|this| {
+            // Computed again here, the positions are not needed on the path above.
+            repetition
+                .iter()
+                .flat_map(|repetition| &repetition.values)
+                .for_each(|&value| this.value(value));
+            let positions = &this.get(position);
+            let gather = Gather { input, size, positions, ty: this.kernel.ty(position) };
+            let near = this.code.can_mask(size)
+                && this.code.table_registers(size) > 0
+                && positions.size >= size;
+            match this.course(position, DEPTH) {
+                _ if !whole
+                    || positions.uniform
+                    || positions.size < 4
+                    || this.step.lanes * positions.size < this.code.width => {}
+                Course::Following => finish(this, &|this, failed| this.consecutive(gather, failed)),
+                Course::Scaled if near => finish(this, &|this, failed| this.nearby(gather, failed)),
+                _ => {}
+            }
+            this.assign([(&result, &zeros)]);
             let elements = if positions.uniform {
                 this.single(gather, done)
             } else {
@@ -108,6 +127,62 @@ impl Lowering<'_> {
         });
         self.code.place(done);
         self.loaded(ty, result)
+    }
+
+    /// The form of a position that is the index plus a constant, shifted right.
+    fn repetition(&self, position: Value, size: usize) -> Option<Repetition> {
+        let with_constant = |value, wanted| match *self.kernel.node(value) {
+            Node::Op(Op::Binary(op, a, b)) if op == wanted => {
+                Some((a, usize::try_from(self.job.constant(b)?).ok()?))
+            }
+            _ => None,
+        };
+        let (sum, shift) = with_constant(position, Binary::Shr)?;
+        let (index, addend) = with_constant(sum, Binary::Add).unwrap_or((sum, 0));
+        let never_wraps = |value| {
+            let (least, greatest) = self.job.bounds(value);
+            least >= 0 && greatest < self.kernel.ty(value).unsigned().limits().1
+        };
+        let suits = shift < 8 && self.code.width >> shift >= size.max(4) && addend < 1 << 16;
+        (suits && *self.kernel.node(index) == Node::Index && never_wraps(index) && never_wraps(sum))
+            .then(|| Repetition { addend, shift, values: [index, sum, position] })
+    }
+
+    /// Loads and shuffles that are known beforehand, if the step starts where the repetitions do.
+    fn repeated(
+        &mut self,
+        input: InputId,
+        size: usize,
+        repetition: &Repetition,
+        failed: Label,
+    ) -> Parts {
+        let (width, index, table) = (self.code.width, self.step.index, self.table(input));
+        let place = |lane: usize| (lane + repetition.addend) >> repetition.shift;
+        let phase = self.code.compute(Arithmetic::And, index, (1 << repetition.shift) - 1);
+        self.code.branch(phase, Condition::NotEqual, 0, failed);
+        let first = self.code.compute(Arithmetic::ShiftRight, index, repetition.shift);
+        if let TableLength::At(offset) = self.job.layout.length(input) {
+            let (last, length) = (
+                self.code.compute(Arithmetic::Add, first, place(self.step.lanes - 1)),
+                self.code.word(offset),
+            );
+            self.code.branch(last, Condition::NotBelow, length, failed);
+        }
+        let (start, lanes) =
+            (Memory::of(self.code.advance(table, first, size as i64)), width / size);
+        self.build(size, false, |this, part| {
+            // Two loads, which overlap or are the same, cover just what the register takes.
+            let (low, high) =
+                (place(part * lanes) * size, (place((part + 1) * lanes - 1) + 1) * size);
+            let bytes = 1 << (high - low).ilog2();
+            let loads = [low, high - bytes]
+                .map(|offset| (offset, this.code.load(Class::Vector, bytes, start.plus(offset))));
+            this.code.shuffle(&Shuffle::from_fn(width, |byte| {
+                let wanted = place(part * lanes + byte / size) * size + byte % size;
+                let (offset, register) = loads[usize::from(wanted >= low + bytes)];
+                Some((register, wanted - offset))
+            }))
+        })
     }
 
     fn course(&self, value: Value, depth: usize) -> Course {

@@ -9,6 +9,7 @@ mod bytes;
 mod control;
 mod gather;
 mod operate;
+mod periodic;
 mod reduce;
 mod shape;
 mod skeleton;

@@ -20,7 +20,7 @@ use crate::native::machine::code::Code;
 use crate::native::machine::instruction::{
     Arithmetic, Condition, Instruction, Label, Memory, Opcode, Register,
 };
-use kikori_kernel::{Node, Type};
+use kikori_kernel::{Item, Node, Type};
 
 /// A routine returns 0, or the index of a fault above this many bits, which hold its number plus 1.
 pub const FAULT_BITS: u32 = 16;
@@ -176,10 +176,13 @@ impl<'a> Lowering<'a> {
         let spare = usize::from(self.windows.loads.iter().any(Window::overhangs));
         let last = self.code.compute(Arithmetic::Sub, stop, lanes + spare);
         self.code.branch(last, Condition::Less, index, done);
-        let top = self.code.start_loop(true);
-        self.scoped(Self::step);
-        self.code.update(Arithmetic::Add, index, lanes);
-        self.code.branch(last, Condition::AtLeast, index, top);
+        self.scoped(|this| {
+            let before = this.hoist_periodic();
+            let top = this.code.start_loop(true);
+            this.scoped(|this| this.step(&before));
+            this.code.update(Arithmetic::Add, index, lanes);
+            this.code.branch(last, Condition::AtLeast, index, top);
+        });
         self.code.place(done);
     }
 
@@ -189,14 +192,14 @@ impl<'a> Lowering<'a> {
         let count = self.code.at_most(left, lanes);
         self.scoped(|this| {
             this.step = Step { lanes, count: Some(count), ..this.step };
-            this.step();
+            this.step(&this.stages.before);
         });
         self.code.update(Arithmetic::Add, index, count);
         self.code.branch(index, Condition::Less, stop, top);
     }
 
-    fn step(&mut self) {
-        self.items(&self.stages.before);
+    fn step(&mut self, before: &[Item]) {
+        self.items(before);
         if !self.kernel.states.is_empty() {
             self.scan();
             self.items(&self.stages.after);

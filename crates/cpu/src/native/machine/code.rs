@@ -56,7 +56,8 @@ pub struct Code {
     /// The results of [`Code::sharing`] that are certain to have been computed by now.
     known: FxHashMap<Instruction, Register>,
     learnt: Vec<Instruction>,
-    sharing: bool,
+    /// Whether [`Code::emit`] looks for, and remembers, each instruction.
+    pub sharing: bool,
 }
 
 impl Code {
