@@ -35,7 +35,12 @@ ANY = sized(-1074, 1023.9)
 ANGLES = [uniform(-8, 8), sized(0, 45), near_right_angles, ANY]
 EXPONENTS = [uniform(-1.5, 1.5), uniform(-40, 40), uniform(-745, 709.7), sized(-60, 0)]
 POSITIVE = [uniform(0.5, 3), sized(-52, 0, 1), sized(-53, -1, 1, -1), ANY]
-UNIT = [uniform(-0.999, 0.999), uniform(0.4, 0.6), sized(-53, -1, 1, -1), sized(-60, -1)]
+UNIT = [
+    uniform(-0.999, 0.999),
+    uniform(0.4, 0.6),
+    sized(-53, -1, 1, -1),
+    sized(-60, -1),
+]
 REAL = [uniform(-3, 3), sized(-30, 70), ANY]
 
 ONE_ARGUMENT: dict[str, list[Sampler]] = {
@@ -61,27 +66,44 @@ TWO_ARGUMENTS: dict[str, list[tuple[Sampler, Sampler]]] = {
 def ulps(found: float, truth: mp.mpf) -> float:
     if found == float(truth):
         return 0
-    return float(abs(found - truth) / math.ulp(float(mp.fadd(truth, 0, prec=53, rounding="d"))))
+    return float(
+        abs(found - truth) / math.ulp(float(mp.fadd(truth, 0, prec=53, rounding="d")))
+    )
 
 
-def worst(tabulate: str, name: str, arguments: list[tuple[float, ...]]) -> tuple[float, tuple[float, ...]]:
+def worst(
+    tabulate: str, name: str, arguments: list[tuple[float, ...]]
+) -> tuple[float, tuple[float, ...]]:
     """The greatest error, and where it occurs."""
-    columns = b"".join(array("d", column).tobytes() for column in zip(*arguments, strict=True))
-    results = array("d", subprocess.check_output([tabulate, name, "f64"], input=columns))
-    truth = {"log2": lambda x: mp.log(x, 2), "pow": mp.power}.get(name) or getattr(mp, name)
-    errors = (ulps(found, truth(*at)) for found, at in zip(results, arguments, strict=True))
-    return max(zip((math.inf if math.isnan(e) else e for e in errors), arguments, strict=True))
+    columns = b"".join(
+        array("d", column).tobytes() for column in zip(*arguments, strict=True)
+    )
+    results = array(
+        "d", subprocess.check_output([tabulate, name, "f64"], input=columns)
+    )
+    truth = {"log2": lambda x: mp.log(x, 2), "pow": mp.power}.get(name) or getattr(
+        mp, name
+    )
+    errors = (
+        ulps(found, truth(*at)) for found, at in zip(results, arguments, strict=True)
+    )
+    return max(
+        zip((math.inf if math.isnan(e) else e for e in errors), arguments, strict=True)
+    )
 
 
 def main(tabulate: str, samples: str = "4000") -> int:
     random.seed(1)
     trials: dict[str, list[tuple[Sampler, ...]]] = {
-        name: [(sampler,) for sampler in samplers] for name, samplers in ONE_ARGUMENT.items()
+        name: [(sampler,) for sampler in samplers]
+        for name, samplers in ONE_ARGUMENT.items()
     }
     trials |= {name: list(pairs) for name, pairs in TWO_ARGUMENTS.items()}
     failures = 0
     for name, kinds in trials.items():
-        arguments = [tuple(draw() for draw in random.choice(kinds)) for _ in range(int(samples))]
+        arguments = [
+            tuple(draw() for draw in random.choice(kinds)) for _ in range(int(samples))
+        ]
         error, at = worst(tabulate, name, arguments)
         print(f"{name:6} {error:.2f} ULP at {at}")
         failures += error > BOUND

@@ -16,7 +16,9 @@ mp.mp.prec = 240
 Real = mp.mpf
 Function = Callable[[Real], Real]
 
-TARGET = Path(__file__).resolve().parent.parent / "crates/kernel/src/math/coefficients.rs"
+TARGET = (
+    Path(__file__).resolve().parent.parent / "crates/kernel/src/math/coefficients.rs"
+)
 PRECISIONS = (24, 53)
 GRID_POINTS = 400
 REFITTED = 5
@@ -35,7 +37,13 @@ class Fit:
 
 
 def series(
-    name: str, formula: str, f: Function, known: Function, power: int, end: Real, terms: tuple[int, int]
+    name: str,
+    formula: str,
+    f: Function,
+    known: Function,
+    power: int,
+    end: Real,
+    terms: tuple[int, int],
 ) -> Fit:
     """Fits P in f(x) = known(x) + x^power P(x^2), by the relative error for x up to `end`."""
 
@@ -48,7 +56,9 @@ def series(
     return Fit(name, formula, target, weight, (Real(0), end**2), terms)
 
 
-def odd(name: str, function: str, f: Function, end: Real, terms: tuple[int, int]) -> Fit:
+def odd(
+    name: str, function: str, f: Function, end: Real, terms: tuple[int, int]
+) -> Fit:
     return series(name, f"{function} x = x + x^3 P(x^2)", f, lambda x: x, 3, end, terms)
 
 
@@ -69,8 +79,17 @@ def fits() -> Iterator[Fit]:
         return c1 * mp.atanh(s)
 
     around = (-exp_end, exp_end)
-    yield Fit("EXP", "e^x = 1 + x P(x)", lambda x: mp.expm1(x) / x, in_ulps, around, (5, 10))
-    yield Fit("EXP2", "2^x = 1 + x P(x)", lambda x: (2**x - 1) / x, in_ulps, (-half, half), (5, 11))
+    yield Fit(
+        "EXP", "e^x = 1 + x P(x)", lambda x: mp.expm1(x) / x, in_ulps, around, (5, 10)
+    )
+    yield Fit(
+        "EXP2",
+        "2^x = 1 + x P(x)",
+        lambda x: (2**x - 1) / x,
+        in_ulps,
+        (-half, half),
+        (6, 11),
+    )
     yield Fit(
         "EXPM1",
         "e^x - 1 = x + x^2 P(x)",
@@ -80,11 +99,27 @@ def fits() -> Iterator[Fit]:
         (5, 10),
     )
     yield odd("SINH", "sinh", mp.sinh, exp_end, (2, 5))
-    yield series("COSH", "cosh x = 1 + x^2 P(x^2)", mp.cosh, lambda _: 1, 2, exp_end, (3, 5))
-    yield odd("TANH", "tanh", mp.tanh, exp_end / 2, (2, 6))
-    yield series("LOG", "2 atanh x = 2x + x^3 P(x^2)", log_ratio, lambda s: 2 * s, 3, log_end, (3, 7))
     yield series(
-        "LOG2", "c atanh x = cx + x^3 P(x^2), c = 2 / ln 2", log2_ratio, lambda s: c1 * s, 3, log_end, (4, 8)
+        "COSH", "cosh x = 1 + x^2 P(x^2)", mp.cosh, lambda _: 1, 2, exp_end, (3, 5)
+    )
+    yield odd("TANH", "tanh", mp.tanh, exp_end / 2, (2, 6))
+    yield series(
+        "LOG",
+        "2 atanh x = 2x + x^3 P(x^2)",
+        log_ratio,
+        lambda s: 2 * s,
+        3,
+        log_end,
+        (3, 7),
+    )
+    yield series(
+        "LOG2",
+        "c atanh x = cx + x^3 P(x^2), c = 2 / ln 2",
+        log2_ratio,
+        lambda s: c1 * s,
+        3,
+        log_end,
+        (4, 8),
     )
     yield series(
         "LOG2_PRECISE",
@@ -98,8 +133,15 @@ def fits() -> Iterator[Fit]:
     # The quotient that reduces an angle is inexact, so the remainder may be a little too great.
     yield odd("SIN", "sin", mp.sin, mp.pi * Real("0.515"), (4, 8))
     yield series(
-        "COT", "x cot x = 1 + x^2 P(x^2)", lambda x: x * mp.cot(x), lambda _: 1, 2, mp.pi * Real("0.251"), (4, 9)
+        "COT",
+        "x cot x = 1 + x^2 P(x^2)",
+        lambda x: x * mp.cot(x),
+        lambda _: 1,
+        2,
+        mp.pi * Real("0.251"),
+        (4, 9),
     )
+    yield odd("ATANH", "atanh", mp.atanh, Real("0.205"), (3, 7))
     yield odd("ASIN", "asin", mp.asin, Real("0.5"), (5, 12))
     yield odd("ATAN", "atan", mp.atan, Real(1), (8, 20))
 
@@ -113,7 +155,10 @@ def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
     reference = [round((k + 0.5) * len(points) / (terms + 1)) for k in range(terms + 1)]
     for _ in range(30):
         chosen = [points[k] for k in reference]
-        rows = [[x**j for j in range(terms)] + [(-1) ** k / w] for k, (x, _, w) in enumerate(chosen)]
+        rows = [
+            [x**j for j in range(terms)] + [(-1) ** k / w]
+            for k, (x, _, w) in enumerate(chosen)
+        ]
         *coefficients, level = mp.lu_solve(mp.matrix(rows), [y for _, y, _ in chosen])
         errors = [w * (y - mp.polyval(coefficients[::-1], x)) for x, y, w in points]
         if max(map(abs, errors)) < abs(level) * 1.001:
@@ -127,7 +172,9 @@ def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
             elif abs(error) > abs(errors[reference[-1]]):
                 reference[-1] = k
         while len(reference) > terms + 1:
-            reference.pop(0 if abs(errors[reference[0]]) < abs(errors[reference[-1]]) else -1)
+            reference.pop(
+                0 if abs(errors[reference[0]]) < abs(errors[reference[-1]]) else -1
+            )
     raise ArithmeticError("the exchange does not converge")
 
 
@@ -173,7 +220,10 @@ def definitions() -> Iterator[str]:
     yield "//! Written by tools/fit_coefficients.py. Polynomials start at the constant term."
     yield "#![allow(clippy::approx_constant)]\n\nuse super::Table;"
     for fit in fits():
-        columns = [polynomial(fit, terms, bits) for terms, bits in zip(fit.terms, PRECISIONS, strict=True)]
+        columns = [
+            polynomial(fit, terms, bits)
+            for terms, bits in zip(fit.terms, PRECISIONS, strict=True)
+        ]
         yield table(fit.name, f"P in `{fit.formula}`.", columns)
     for name, text, value in [
         ("LN_2", "ln 2", mp.ln2),
@@ -181,12 +231,20 @@ def definitions() -> Iterator[str]:
         ("LOG2_LINEAR", "2 / ln 2", 2 / mp.ln2),
         ("LOG2_CUBIC", "2 / (3 ln 2)", 2 / (3 * mp.ln2)),
     ]:
-        yield table(name, f"Parts of {text}.", [parts(value, 2, bits) for bits in PRECISIONS])
+        yield table(
+            name, f"Parts of {text}.", [parts(value, 2, bits) for bits in PRECISIONS]
+        )
     columns = [parts(mp.pi, 3, bits, "d") for bits in PRECISIONS]
-    yield table("PI", "Parts of pi, all positive, so that taking them from -0 keeps its sign.", columns)
+    yield table(
+        "PI",
+        "Parts of pi, all positive, so that taking them from -0 keeps its sign.",
+        columns,
+    )
     with mp.workprec(1400):
         chunks = array(parts(1 / (2 * mp.pi), 7, 28), 53)
-        words = ", ".join(f"{int(mp.ldexp(1 / mp.pi, 64 * k + 32)) % 2**64:#018x}" for k in range(19))
+        words = ", ".join(
+            f"{int(mp.ldexp(1 / mp.pi, 64 * k + 32)) % 2**64:#018x}" for k in range(19)
+        )
     yield f"/// Parts of 1 / (2 pi), whose products with an `f32` are exact.\npub const TURN: &[f64] = {chunks};"
     yield f"/// The bits of 1 / pi, after 32 zeros.\npub const INVERSE_PI: &[u64] = &[{words}];"
 

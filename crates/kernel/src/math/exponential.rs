@@ -17,7 +17,7 @@ fn is_extreme(x: Term) -> Term {
     !x.abs().below(f64::from(Format::of(x).max_exponent - 3) * LN_2)
 }
 
-/// `near_one * 2^k`, where that is a normal number, and `k` has no bias.
+/// `near_one * 2^k`, where that is a normal number. The bias of `k` counts as part of it.
 pub fn scale<'a>(near_one: Term<'a>, k: Whole<'a>) -> Term<'a> {
     (near_one.bits() + k.exponent_bits()).bitcast(near_one.ty())
 }
@@ -50,25 +50,24 @@ pub fn expm1(x: Term) -> Term {
     usual.unless_rarely(large, || scale_far(small + 1.0, k.float))
 }
 
+/// The addition formula, with `sinh` and `cosh` of `k ln 2` made from powers of two.
 pub fn sinh(x: Term) -> Term {
-    hyperbolic(x.abs(), true).flip_sign(x.sign_bit())
+    let (k, r) = reduce(x.abs(), Format::of(x).max_exponent - 1);
+    let rising = k.power();
+    let falling = (x.like(0.25).bits() + x.like(1.0).bits() - rising.bits()).bitcast(x.ty());
+    let (sinh_k, cosh_k) = (rising - falling, rising + falling);
+    let (sinh_r, cosh_r_less_one) = (SINH.odd_at(r), COSH.at(r * r) * (r * r));
+    let usual = sinh_k + cosh_k.fma(sinh_r, sinh_k * cosh_r_less_one);
+    let far = || scale_far(sinh_r + cosh_r_less_one + 1.0, k.float - 1.0);
+    usual.unless_rarely(is_extreme(x), far).flip_sign(x.sign_bit())
 }
 
 pub fn cosh(x: Term) -> Term {
-    hyperbolic(x.abs(), false)
-}
-
-/// The addition formulas, with `sinh` and `cosh` of `k ln 2` made from powers of two.
-fn hyperbolic(x: Term, sine: bool) -> Term {
-    let format = Format::of(x);
-    let (k, r) = reduce(x, format.max_exponent - 1);
-    let rising = k.power();
-    let falling = (x.like(0.25).bits() + x.like(1.0).bits() - rising.bits()).bitcast(x.ty());
-    let (sinh, cosh) = (rising - falling, rising + falling);
-    let (main, other) = if sine { (sinh, cosh) } else { (cosh, sinh) };
-    let (sinh_r, cosh_r_less_one) = (SINH.odd_at(r), (r * r) * COSH.at(r * r));
-    let usual = main + other.fma(sinh_r, main * cosh_r_less_one);
-    usual.unless_rarely(is_extreme(x), || scale_far(sinh_r + cosh_r_less_one + 1.0, k.float - 1.0))
+    // The bias of -1 halves the exponential.
+    let (k, r) = reduce(x.abs(), -1);
+    let near_one = EXPM1.at(r).fma(r, 1.0).fma(r, 1.0);
+    let half = scale(near_one, k);
+    (half + 0.25 / half).unless_rarely(is_extreme(x), || scale_far(near_one, k.float - 1.0))
 }
 
 /// The addition formula, with `tanh (k ln 2 / 2) = (2^k - 1) / (2^k + 1)`.

@@ -27,8 +27,7 @@ pub fn acos(x: Term) -> Term {
 
 /// The angle of a slope, given that or its reciprocal, whichever is at most 1.
 fn first_quadrant<'a>(ratio: Term<'a>, steep: Term<'a>) -> Term<'a> {
-    let square = ratio * ratio;
-    let angle = (ratio * square).fma(ATAN.at(square), ratio);
+    let angle = ATAN.odd_at(ratio);
     angle.unless(steep, FRAC_PI_2 - angle)
 }
 

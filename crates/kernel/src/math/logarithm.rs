@@ -1,6 +1,6 @@
 //! Logarithms and the inverse hyperbolic functions, from `x = 2^e m` with `m` near 1.
 
-use super::coefficients::{LOG, LOG10_2};
+use super::coefficients::{ATANH, LOG, LOG10_2};
 use super::{Format, two_to};
 use crate::term::Term;
 use crate::{Scalar, Type, Unary};
@@ -11,6 +11,8 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
 pub struct Split<'a> {
     pub exponent: Term<'a>,
     pub mantissa: Term<'a>,
+    /// The exponent in the place of a float's, and the bits of the bias that it has there.
+    field: (Term<'a>, u64),
 }
 
 impl<'a> Split<'a> {
@@ -20,23 +22,30 @@ impl<'a> Split<'a> {
         let bits_of = |number| Scalar::from_f64(ty, number).bits();
         let least = bits_of(FRAC_1_SQRT_2);
         // Without a conversion from 64 bits, the exponent is made positive and read as low bits.
-        let (offset, exponent) = if ty == Type::F32 {
+        let (offset, bias, exponent) = if ty == Type::F32 {
             let offset = x.bits() - least;
-            (offset, (offset.convert(Type::I32) >> format.fraction).convert(ty))
+            (offset, 0, (offset.convert(Type::I32) >> format.fraction).convert(ty))
         } else {
             let offset = x.bits() + (bits_of(1.0) - least);
             let shifted = ((offset >> format.fraction) | bits_of(format.shift())).bitcast(ty);
-            (offset, shifted - (format.shift() + f64::from(format.max_exponent)))
+            (offset, bits_of(1.0), shifted - (format.shift() + f64::from(format.max_exponent)))
         };
-        Split { exponent, mantissa: ((offset & format.fraction_mask()) + least).bitcast(ty) }
+        let mantissa = ((offset & format.fraction_mask()) + least).bitcast(ty);
+        Split { exponent, mantissa, field: (offset & !format.fraction_mask(), bias) }
     }
 
     /// Splits a positive number that may be denormal.
     pub fn of_any_size(x: Term<'a>) -> Self {
         let format = Format::of(x);
         let tiny = x.below(format.min_normal());
-        let Split { exponent, mantissa } = Split::new(x.unless(tiny, x * two_to(format.fraction)));
-        Split { exponent: exponent.unless(tiny, exponent - format.fraction), mantissa }
+        let split = Split::new(x.unless(tiny, x * two_to(format.fraction)));
+        Split { exponent: split.exponent.unless(tiny, split.exponent - format.fraction), ..split }
+    }
+
+    /// `2^-exponent`, for a moderate number.
+    fn inverse_power(self) -> Term<'a> {
+        let (ty, (field, bias)) = (self.mantissa.ty(), self.field);
+        (field.like(Scalar::from_f64(ty, 1.0).bits() + bias) - field).bitcast(ty)
     }
 
     pub fn log_of_mantissa(self) -> Term<'a> {
@@ -94,10 +103,10 @@ pub fn log10(x: Term) -> Term {
 
 /// `log (1 + x)` for `x` above -1 and not huge. The sum only chooses the exponent.
 fn moderate_log1p(x: Term) -> Term {
-    let Split { exponent, mantissa } = Split::new(x + 1.0);
-    let scale = (mantissa.bits() - (x + 1.0).bits() + x.like(1.0).bits()).bitcast(x.ty());
+    let split = Split::new(x + 1.0);
+    let scale = split.inverse_power();
     let f = x.fma(scale, scale - 1.0);
-    exponent.fma(LN_2, log1p_near_zero(f, f + 2.0))
+    split.exponent.fma(LN_2, log1p_near_zero(f, x.fma(scale, scale + 1.0)))
 }
 
 /// From here up, adding 1 changes nothing, and a square may soon overflow.
@@ -125,11 +134,15 @@ pub fn acosh(x: Term) -> Term {
     usual.unless_rarely(is_outside(x, 1.0, HUGE), || huge_log(x, 1).unless(x.below(1.0), f64::NAN))
 }
 
+/// The subtraction formula, with `tanh (e ln 2 / 2) = (1 - 2^-e) / (1 + 2^-e)`.
 pub fn atanh(x: Term) -> Term {
     let a = x.abs();
-    // The ratio `2a / (1 - a)` is twice `a + a^2 / (1 - a)`, which has less error for a small `a`.
-    let half_ratio = a.fma(a / (1.0 - a), a);
-    let usual = moderate_log1p(half_ratio + half_ratio) * 0.5;
-    let special = || a.like(f64::NAN).unless(a.equals(1.0), f64::INFINITY);
-    usual.unless_rarely(!a.below(1.0), special).flip_sign(x.sign_bit())
+    // Subtracting bits divides, roughly. The constant centres the error.
+    let ratio = (a + 1.0).bits() - (1.0 - a).bits() + x.like(0.957).bits();
+    let split = Split::new(ratio.bitcast(x.ty()));
+    let (less, more) = (split.inverse_power() - 1.0, split.inverse_power() + 1.0);
+    let usual = split.exponent.fma(LN_2 / 2.0, ATANH.odd_at(a.fma(more, less) / a.fma(less, more)));
+    // Nearer to 1, `more` is inexact.
+    let extreme = !a.below(1.0 - two_to(3 - Format::of(x).fraction));
+    usual.unless_rarely(extreme, || log((a + 1.0) / (1.0 - a)) * 0.5).flip_sign(x.sign_bit())
 }

@@ -80,9 +80,14 @@ impl Table {
         std::array::from_fn(|k| numbers[k])
     }
 
-    /// The polynomial at `x`.
+    /// The polynomial at `x`. A long one is two chains, of odd and of even terms, to hide latency.
     fn at<'a>(&self, x: Term<'a>) -> Term<'a> {
-        horner(x, self.numbers(x.ty()).into_iter().map(|coefficient| x.like(coefficient)))
+        let coefficients: Vec<_> = self.numbers(x.ty()).into_iter().map(|c| x.like(c)).collect();
+        if coefficients.len() < 11 {
+            return horner(x, coefficients.into_iter());
+        }
+        let chain = |first| horner(x * x, coefficients[first..].iter().copied().step_by(2));
+        horner(x, [coefficients[0], chain(1), chain(2)].into_iter())
     }
 
     /// `x + x^3 P(x^2)`. It keeps the sign of a zero if P(0) is negative.
