@@ -3,6 +3,7 @@
 
 mod calls;
 mod harness;
+mod loops;
 mod memory;
 mod process;
 mod suite;

@@ -171,20 +171,6 @@ fn hundreds_of_arrays() {
 }
 
 #[test]
-fn sums_of_both_floats_share_a_loop() {
-    let mut builder = Builder::new("sums");
-    let (bytes, gapped) = (builder.input(Type::U8), builder.add_input(Type::I16));
-    let words = builder.load(gapped, at(3, 0, 0));
-    for (ty, value) in [(Type::F32, bytes), (Type::F64, words), (Type::F32, words)] {
-        let (float, third) = (builder.convert(ty, value), builder.float(ty, 0.333));
-        let term = builder.mul(float, third);
-        builder.reduce(Combine::Add, term);
-    }
-    builder.reduce(Combine::Max, words);
-    check_lengths(&builder.finish(), &[], &[511, 512, 513, 1536, 2048, 7000]);
-}
-
-#[test]
 fn random_kernels_on_long_arrays() {
     let features = testing::Features { addresses: false, folds: false, ..Default::default() };
     for seed in 0..60 {

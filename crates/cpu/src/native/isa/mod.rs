@@ -47,6 +47,9 @@ pub trait Selection {
         b: Register,
     ) -> Option<Register>;
 
+    /// Lanes of 64 bits that are each the sum of its unsigned bytes.
+    fn sum_bytes(&mut self, a: Register) -> Register;
+
     fn fma(&mut self, ty: Type, signs: Signs, operands: [Register; 3]) -> Register;
 
     /// IEEE 754's `minimum` or `maximum`.

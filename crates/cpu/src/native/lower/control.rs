@@ -132,6 +132,12 @@ impl Lowering<'_> {
     /// Runs the cycle for each of the step's elements. What it reads of the values before it, and
     /// what those after it read, passes through the stack.
     pub(super) fn scan(&mut self) {
+        if let Some(prefixes) = self.prefixes() {
+            return prefixes
+                .iter()
+                .zip(self.states.clone())
+                .for_each(|(prefix, state)| self.scan_prefix(prefix, state));
+        }
         let (kernel, cycle) = (self.kernel, &self.stages.cycle);
         let mut imports = Vec::new();
         for value in free_values(kernel, cycle, kernel.states.iter().map(|state| state.next)) {

@@ -10,6 +10,7 @@ mod control;
 mod gather;
 mod operate;
 mod periodic;
+mod prefix;
 mod reduce;
 mod shape;
 mod skeleton;

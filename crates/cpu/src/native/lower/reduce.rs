@@ -5,7 +5,7 @@ use crate::native::isa::Selection;
 use crate::native::machine::code::Code;
 use crate::native::machine::instruction::{Arithmetic, Condition, Memory, Opcode, Register};
 use kikori_kernel::reduce::{LANE_BYTES, block_elements};
-use kikori_kernel::{Combine, Kernel, Reduction, Type};
+use kikori_kernel::{Combine, Kernel, Node, Op, Reduction, Type, Value};
 
 /// The registers of a reduction whose order does not matter: enough to hide the latency.
 const UNORDERED_REGISTERS: usize = 4;
@@ -87,21 +87,38 @@ impl Lowering<'_> {
         }
     }
 
+    /// The bytes, or the `Bool`, that an integer sum widens, which it can add eight to a lane instead.
+    fn summed_bytes(&self, reduction: &Reduction) -> Option<Value> {
+        let Node::Op(Op::Convert(narrow)) = *self.kernel.node(reduction.value) else { return None };
+        let ty = self.kernel.ty(reduction.value);
+        let is_sum = reduction.combine == Combine::Add && ty.is_integer() && ty.bytes() > 1;
+        let is_byte = matches!(self.kernel.ty(narrow), Type::U8 | Type::Bool);
+        (is_sum && is_byte && !self.scalar[reduction.value.index()]).then_some(narrow)
+    }
+
     /// Takes in the step's elements. Gives the assignments that end the step.
     pub(super) fn accumulate(&mut self) -> Vec<(Register, Register)> {
         let mut assignments = Vec::new();
         for (accumulator, reduction) in
             self.accumulators.clone().iter().zip(&self.kernel.reductions)
         {
+            let bytes = self.summed_bytes(reduction);
             let (elements, mut registers) =
-                (self.storable(reduction.value), accumulator.variables.clone());
-            let (size, count) = (elements.size, registers.len());
+                (self.storable(bytes.unwrap_or(reduction.value)), accumulator.variables.clone());
+            let (size, count, zero) = (elements.size, registers.len(), self.code.splat(1, 0));
             let parts = self.build(size, false, |this, part| {
-                let so_far = &mut registers[part % count];
-                let joined = accumulator.join(&mut this.code, *so_far, elements.at(part));
-                *so_far = this
-                    .active(size, part)
-                    .map_or(joined, |active| this.code.select(size, active, joined, *so_far));
+                let (active, so_far, code) =
+                    (this.active(size, part), &mut registers[part % count], &mut this.code);
+                *so_far = if bytes.is_some() {
+                    let present = active.map_or(elements.at(part), |active| {
+                        code.select(size, active, elements.at(part), zero)
+                    });
+                    let sums = code.sum_bytes(present);
+                    accumulator.join(code, *so_far, sums)
+                } else {
+                    let joined = accumulator.join(code, *so_far, elements.at(part));
+                    active.map_or(joined, |active| code.select(size, active, joined, *so_far))
+                };
                 *so_far
             });
             if accumulator.tree.is_some() {

@@ -168,6 +168,10 @@ impl Selection for Code {
         (ty.bytes() == 8).then(|| self.multiply_low(halves.is_signed(), a, b))
     }
 
+    fn sum_bytes(&mut self, a: Register) -> Register {
+        PAIR_SUMS.into_iter().fold(a, |sums, pairs| self.op(pairs, &[sums]))
+    }
+
     fn fma(&mut self, ty: Type, signs: Signs, [a, b, c]: [Register; 3]) -> Register {
         let addend = if signs.addend { self.unary(Unary::Neg, ty, c) } else { c };
         let native =

@@ -303,6 +303,11 @@ impl Selection for Code {
         (ty.bytes() == 8).then(|| self.op(if halves == I32 { PMULDQ } else { PMULUDQ }, &[a, b]))
     }
 
+    fn sum_bytes(&mut self, a: Register) -> Register {
+        let zero = self.splat(1, 0);
+        self.op(PSADBW, &[a, zero])
+    }
+
     fn fma(&mut self, ty: Type, signs: Signs, operands: [Register; 3]) -> Register {
         let family = usize::from(ty == F64) << 2
             | usize::from(signs.addend) << 1
