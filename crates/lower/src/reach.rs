@@ -1,7 +1,7 @@
 //! Which globals may run a loop.
 
 use crate::known::Known;
-use kikori_core::{GlobalId, ModuleId, Program, Role};
+use kikori_core::{Global, GlobalId, ModuleId, Program, Role};
 use kikori_diagnostic::deeper;
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ pub struct Looping<'p> {
     program: &'p Program,
     known: Known,
     first_user: ModuleId,
+    first_new: GlobalId,
     /// For each module, whether it imports the loops, directly or not.
     modules: Vec<bool>,
     globals: FxHashMap<GlobalId, bool>,
@@ -22,7 +23,16 @@ impl<'p> Looping<'p> {
             let sees = |import: &ModuleId| modules.get(import.0 as usize) == Some(&true);
             modules.push(n == known.module.0 as usize || module.imports.iter().any(sees));
         }
-        Self { program, known, first_user, modules, globals: FxHashMap::default() }
+        let is_users = |global: &Global| global.module >= first_user;
+        let first_new =
+            GlobalId(program.globals.iter().take_while(|it| !is_users(it)).count() as u32);
+        Self { program, known, first_user, first_new, modules, globals: FxHashMap::default() }
+    }
+
+    /// Whether it was compiled with the user's code: it is theirs, or the library's specialised
+    /// for them, and so may call theirs.
+    pub fn is_new(&self, id: GlobalId) -> bool {
+        id >= self.first_new
     }
 
     pub fn is_users(&self, id: GlobalId) -> bool {

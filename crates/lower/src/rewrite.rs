@@ -32,6 +32,13 @@ pub struct Outcome {
     calls: Vec<GlobalId>,
 }
 
+impl Outcome {
+    /// That of a function that is one plan.
+    pub fn of(plan: Plan) -> Self {
+        Self { plans: vec![plan.into()], ..Self::default() }
+    }
+}
+
 /// The changes that lowering makes to a program.
 #[derive(Default)]
 pub struct Lowered {
@@ -93,7 +100,11 @@ pub fn lower_globals(
         };
         rewriter.mark(body);
         let body = rewriter.rewrite(body, 0);
-        let outcome = rewriter.outcome;
+        let mut outcome = rewriter.outcome;
+        if !looping.is_users(id) {
+            // The user's call of it has been reported, at its place.
+            outcome.unlowered.clear();
+        }
         if !outcome.plans.is_empty() {
             lowered.bodies.push((id, body));
         }
@@ -129,7 +140,7 @@ impl<'p> Rewriter<'p, '_> {
     fn rewrite(&mut self, expr: &'p Expr, mut attempts: u32) -> Expr {
         if !self.with_loops.contains(&Arc::as_ptr(&expr.kind)) {
             // A call that runs no loop of its own may still reach one, through a dictionary.
-            let calls = expr.globals().into_iter().filter(|&id| self.looping.is_users(id));
+            let calls = expr.globals().into_iter().filter(|&id| self.looping.is_new(id));
             self.outcome.calls.extend(calls);
             return expr.clone();
         }
@@ -181,7 +192,7 @@ impl<'p> Rewriter<'p, '_> {
         let bound = |binder, definition, evaluated| Outer { binder, definition, evaluated };
         let mut children = Vec::new();
         match &*expr.kind {
-            ExprKind::Global(id) if self.looping.is_users(*id) => self.outcome.calls.push(*id),
+            ExprKind::Global(id) if self.looping.is_new(*id) => self.outcome.calls.push(*id),
             ExprKind::Lam(binder, body) => {
                 self.scope.push(bound(binder, None, false));
                 children.push(self.rewrite(body, 0));

@@ -1,0 +1,39 @@
+//! How a command ends when it cannot do its job.
+
+use std::{io, process::ExitCode};
+
+/// The exit status for a wrong command line, as clap gives it.
+const USAGE: u8 = 2;
+
+/// Why a command gave up.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The command line is wrong.
+    #[error("{0}")]
+    Usage(String),
+    /// The program cannot be used in the way that was asked for.
+    #[error("{0}")]
+    Unsuitable(String),
+    #[error(transparent)]
+    Kikori(#[from] kikori::Error),
+    #[error(transparent)]
+    Runtime(#[from] kikori::runtime::Error),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    /// Tells the user, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        match &self {
+            // The reader has all that it wants.
+            Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            // These come with their own heading.
+            Failure::Kikori(kikori::Error::Program(_)) => eprintln!("{self}"),
+            _ => eprintln!("error: {self}"),
+        }
+        if matches!(self, Failure::Usage(_)) { ExitCode::from(USAGE) } else { ExitCode::FAILURE }
+    }
+}

@@ -1,0 +1,208 @@
+//! A compiled function: one plan if it can be, and otherwise the VM with a plan for each loop.
+
+use crate::{
+    Argument, Array, Error, Executable, Plan, Report, Returned, Signature, Type, haskell::Haskell,
+};
+use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role, Trace};
+use kikori_diagnostic::Diagnostic;
+use kikori_lower::{Entry, Outcome};
+use kikori_vm::{Value, Vm};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A function from scalars and arrays to scalars and arrays. Any thread may call it.
+pub struct Function {
+    signature: Signature,
+    warnings: Vec<Report>,
+    code: Code,
+}
+
+enum Code {
+    Plan(Arc<Plan>, Executable),
+    Machine(Machine),
+}
+
+/// A function that the VM runs.
+struct Machine {
+    haskell: Arc<Haskell>,
+    program: Arc<Program>,
+    entry: GlobalId,
+    /// VMs that no call is using.
+    idle: Mutex<Vec<Vm>>,
+}
+
+/// What the passes make of a function.
+pub(crate) struct Compiled {
+    pub signature: Signature,
+    pub trace: Trace,
+    pub program: Program,
+    /// Its plans, and the loops that have none.
+    pub outcome: Outcome,
+    /// What the VM calls, unless the function is one plan.
+    pub entry: Option<GlobalId>,
+}
+
+impl Haskell {
+    pub fn compile(
+        &self,
+        function: GlobalId,
+        elements: &[Type],
+        record: Record,
+    ) -> Result<Compiled, Error> {
+        let mut frontend = self.frontend.clone();
+        let (function, signature) = self.specialise(&mut frontend, function, elements)?;
+        let mut program = frontend.program;
+        let trace = self.optimise(&mut program, function, record)?;
+        let entry = Entry::new(&program, function).map_err(|unsupported| {
+            Error::at(Diagnostic::error(program[function].span, unsupported), &self.sources)
+        })?;
+        if self.options.optimise
+            && let Ok(plan) = entry.plan(&program, &self.sources)
+        {
+            return Ok(Compiled {
+                signature,
+                trace,
+                program,
+                outcome: Outcome::of(plan),
+                entry: None,
+            });
+        }
+        let outcome = self.lower(&mut program, function).outcome(function);
+        let (body, ty) = entry.flattened();
+        let entry = program.add_global(Global {
+            ty: ty.clone().into(),
+            role: Role::Generated,
+            inlining: Inlining::default(),
+            body: Body::Expr(body.clone().into()),
+            optimised: None,
+            ..program[function].clone()
+        });
+        Ok(Compiled { signature, trace, program, outcome, entry: Some(entry) })
+    }
+
+    pub fn function(
+        self: &Arc<Self>,
+        function: GlobalId,
+        elements: &[Type],
+    ) -> Result<Function, Error> {
+        let Compiled { signature, program, outcome, entry, .. } =
+            self.compile(function, elements, Record::Nothing)?;
+        let Some(entry) = entry else {
+            return Function::of_plan(signature, outcome.plans[0].clone(), &self.options.runtime);
+        };
+        let warn = |(refusal, _): &(kikori_lower::Refusal, _)| {
+            Report::new(&refusal.diagnostic(), &self.sources)
+        };
+        let machine = Machine {
+            haskell: self.clone(),
+            program: program.into(),
+            entry,
+            idle: Mutex::default(),
+        };
+        Ok(Function {
+            signature,
+            warnings: outcome.unlowered.iter().map(warn).collect(),
+            code: Code::Machine(machine),
+        })
+    }
+}
+
+impl Function {
+    pub(crate) fn of_plan(
+        signature: Signature,
+        plan: Arc<Plan>,
+        options: &kikori_runtime::Options,
+    ) -> Result<Self, Error> {
+        let executable = Executable::new(plan.clone(), options)?;
+        Ok(Self { signature, warnings: Vec::new(), code: Code::Plan(plan, executable) })
+    }
+
+    /// What it takes and gives.
+    pub fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    /// One for each of its loops that is left to the VM.
+    pub fn warnings(&self) -> &[Report] {
+        &self.warnings
+    }
+
+    /// Its plan, unless it needs the VM.
+    pub fn plan(&self) -> Option<&Arc<Plan>> {
+        match &self.code {
+            Code::Plan(plan, _) => Some(plan),
+            Code::Machine(_) => None,
+        }
+    }
+
+    /// Its plan on its device, unless it needs the VM. That has the other ways to call it: into the
+    /// caller's memory, block by block, and asynchronously.
+    pub fn executable(&self) -> Option<&Executable> {
+        match &self.code {
+            Code::Plan(_, executable) => Some(executable),
+            Code::Machine(_) => None,
+        }
+    }
+
+    /// Calls it, on several threads where that pays, and gives new arrays.
+    pub fn call(&self, arguments: &[Argument]) -> Result<Vec<Returned>, Error> {
+        match &self.code {
+            Code::Plan(_, executable) => Ok(executable.call(arguments)?),
+            Code::Machine(machine) => machine.call(&self.values(arguments)?),
+        }
+    }
+
+    /// The arguments as the VM takes them, once they are known to have the right types.
+    fn values<'a>(
+        &self,
+        arguments: &[Argument<'a>],
+    ) -> Result<Vec<Value<'a>>, kikori_runtime::Error> {
+        let (expected, found) = (self.signature.parameters.len(), arguments.len());
+        if expected != found {
+            return Err(kikori_runtime::Error::ArgumentCount { expected, found });
+        }
+        let pairs = arguments.iter().zip(&self.signature.parameters).enumerate();
+        pairs
+            .map(|(position, (argument, port))| match *argument {
+                Argument::Scalar(it) if !port.array && it.ty() == port.element => {
+                    Ok(Value::Scalar(it))
+                }
+                Argument::Array(it) if port.array && it.ty() == port.element => {
+                    Ok(Value::Slice(it))
+                }
+                _ => Err(kikori_runtime::Error::Argument {
+                    position,
+                    ty: port.element,
+                    array: port.array,
+                }),
+            })
+            .collect()
+    }
+}
+
+impl Machine {
+    fn call(&self, arguments: &[Value]) -> Result<Vec<Returned>, Error> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let mut vm = spare.unwrap_or_else(|| self.haskell.machine(self.program.clone()));
+        let outcome = vm.call(self.entry, arguments);
+        idle().push(vm);
+        let mut rest =
+            outcome.map_err(|error| Error::at(error.diagnostic(), &self.haskell.sources))?;
+        let mut results = Vec::new();
+        while let Value::Tuple(pair) = rest
+            && let Ok([first, second]) = <[Value; 2]>::try_from(pair)
+        {
+            match first {
+                Value::Scalar(scalar) => results.push(Returned::Scalar(scalar)),
+                Value::Array(array) => {
+                    let copy =
+                        Array::copy_of(array.as_slice()).map_err(kikori_runtime::Error::from)?;
+                    results.push(Returned::Array(copy));
+                }
+                _ => unreachable!("a flattened function gives scalars and arrays"),
+            }
+            rest = second;
+        }
+        Ok(results)
+    }
+}

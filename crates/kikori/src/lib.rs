@@ -1,0 +1,39 @@
+//! A fusing compiler for audio, vertex and pixel pipelines.
+//!
+//! Load a Haskell module, take a function from it, and call that on your own slices. Its stages
+//! have become one pass over memory, in SIMD code for this processor.
+//!
+//! ```
+//! use kikori::{Module, Slice};
+//!
+//! let audio = Module::load("../../examples/Audio.hs")?;
+//! let overdrive = audio.function("overdrive")?;
+//!
+//! let dry = [0.0_f32, 0.25, -0.5];
+//! let results = overdrive.call(&[12.0_f32.into(), Slice::new(&dry).into()])?;
+//! let wet: &[f32] = results[0].elements().expect("overdrive gives a vector of floats");
+//!
+//! let drive = 10_f32.powf(12.0 / 20.0);
+//! assert!((wet[1] - (0.3 * dry[1] + 0.6 * (drive * dry[1]).tanh())).abs() < 1e-6);
+//! # Ok::<(), kikori::Error>(())
+//! ```
+//!
+//! To write into memory of your own with no allocation or lock, as an audio thread must, take a
+//! [`Workspace`] from the function's [`Executable`].
+
+mod error;
+mod explain;
+mod function;
+mod haskell;
+mod module;
+mod run;
+mod signature;
+
+pub use error::{Error, Report};
+pub use explain::{Explanation, Pass, Unlowered};
+pub use function::Function;
+pub use kikori_diagnostic::Place;
+pub use kikori_kernel::{Array, Element, Plan, Scalar, Slice, SliceMut, Type};
+pub use kikori_runtime::{self as runtime, Argument, Executable, Returned, Workspace};
+pub use module::{Module, Options};
+pub use signature::{Port, Signature};

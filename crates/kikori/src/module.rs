@@ -1,0 +1,88 @@
+//! A source file, loaded and checked.
+
+use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Haskell};
+use kikori_diagnostic::Sources;
+use std::{fs, path::Path, sync::Arc};
+
+/// How a module is compiled, and where its functions run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether rules fire and loops become kernels. Without it the VM runs the code as written.
+    pub optimise: bool,
+    /// The device, the number of threads, and the treatment of denormals.
+    pub runtime: kikori_runtime::Options,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { optimise: true, runtime: kikori_runtime::Options::default() }
+    }
+}
+
+/// A source file with those that it imports, checked and ready to give functions. Clones share it.
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) haskell: Arc<Haskell>,
+}
+
+impl Module {
+    /// Loads a file. Its imports are found beside it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Module, Error> {
+        Self::load_with(path, &Options::default())
+    }
+
+    /// [`Module::load`], with options.
+    pub fn load_with(path: impl AsRef<Path>, options: &Options) -> Result<Module, Error> {
+        let path = path.as_ref();
+        let text =
+            fs::read_to_string(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        Self::from_text(&path.to_string_lossy(), &text, path.parent(), options)
+    }
+
+    /// Compiles text, which may import only the library. `name` stands for it in messages.
+    pub fn compile(name: &str, text: &str, options: &Options) -> Result<Module, Error> {
+        Self::from_text(name, text, None, options)
+    }
+
+    fn from_text(
+        name: &str,
+        text: &str,
+        folder: Option<&Path>,
+        options: &Options,
+    ) -> Result<Module, Error> {
+        let mut sources = Sources::default();
+        let file = sources.add(name, text);
+        Ok(Module { haskell: Haskell::load(sources, file, folder, options)?.into() })
+    }
+
+    /// What the compiler has to say about code that it accepts.
+    pub fn warnings(&self) -> &[Report] {
+        &self.haskell.warnings
+    }
+
+    /// The names that it defines, in the order of the source.
+    pub fn functions(&self) -> Vec<String> {
+        self.haskell.names()
+    }
+
+    /// What a function takes and gives, without compiling it.
+    pub fn signature(&self, name: &str) -> Result<Signature, Error> {
+        self.haskell.signature(self.haskell.find(name)?)
+    }
+
+    /// Compiles a function. A polymorphic one is taken at `Double`, or else at `Int`.
+    pub fn function(&self, name: &str) -> Result<Function, Error> {
+        self.function_for(name, &[])
+    }
+
+    /// Compiles a function for arguments with these element types, as far as it is polymorphic.
+    pub fn function_for(&self, name: &str, elements: &[Type]) -> Result<Function, Error> {
+        self.haskell.function(self.haskell.find(name)?, elements)
+    }
+
+    /// The kernels that a function becomes, and what stays on the VM.
+    pub fn explain(&self, name: &str) -> Result<Explanation, Error> {
+        self.haskell.explain(self.haskell.find(name)?)
+    }
+}

@@ -1,0 +1,105 @@
+//! A loop fails when Haskell's would, and only then.
+
+use crate::module;
+use kikori::{Error, Slice};
+
+fn call(body: &str, k: i64, xs: &[i64]) -> Result<Vec<i64>, Error> {
+    let module = module(&format!("f :: Int -> V.Vector Int -> V.Vector Int\nf k xs = {body}"));
+    let function = module.function("f")?;
+    assert!(function.plan().is_some(), "{body}: {}", module.explain("f")?);
+    Ok(function.call(&[k.into(), Slice::new(xs).into()])?[0].elements().unwrap().to_vec())
+}
+
+fn failure(body: &str, k: i64, xs: &[i64]) -> String {
+    call(body, k, xs).expect_err(body).to_string()
+}
+
+#[test]
+fn a_fault_stays_in_its_branch() {
+    assert_eq!(
+        call("V.map (\\x -> if x == 0 then k else 12 `div` x) xs", 7, &[3, 0]).unwrap(),
+        [4, 7]
+    );
+    assert_eq!(
+        call("V.imap (\\i x -> if i > 0 then xs V.! (i - 1) else k) xs", 7, &[1, 2]).unwrap(),
+        [7, 1]
+    );
+    assert_eq!(
+        call("V.map (\\x -> let q = x `div` k in if x > 5 then q else x) xs", 0, &[1]).unwrap(),
+        [1]
+    );
+    assert_eq!(call("V.map (\\x -> fst (x, xs V.! x)) xs", 0, &[9]).unwrap(), [9]);
+}
+
+#[test]
+fn an_empty_loop_risks_nothing() {
+    for body in [
+        "V.map (`div` k) xs",
+        "V.map (+ V.maximum xs) xs",
+        "V.map (+ xs V.! 3) xs",
+        "V.scanl1 (+) xs",
+    ] {
+        assert_eq!(call(body, 0, &[]).unwrap(), [0; 0], "{body}");
+    }
+}
+
+#[test]
+fn a_loop_in_a_branch_not_taken_does_not_run() {
+    let body = "V.replicate 1 (if k == 0 then 5 else V.sum (V.generate k (xs V.!)))";
+    assert_eq!(call(body, 0, &[]).unwrap(), [5]);
+    assert_eq!(call(body, 2, &[3, 4, 5]).unwrap(), [7]);
+    assert!(failure(body, 4, &[3, 4, 5]).contains("index out of bounds"));
+}
+
+#[test]
+fn a_fault_names_its_cause_its_place_and_its_first_element() {
+    let mut xs = vec![1; 300];
+    (xs[170], xs[290]) = (0, 0);
+    let message = failure("V.map (k `div`) xs", 1, &xs);
+    assert!(
+        ["divide by zero", "Test.hs:7:", "element 170"].iter().all(|it| message.contains(it)),
+        "{message}"
+    );
+    assert!(failure("V.map (xs V.!) xs", 0, &[0, 2]).contains("index out of bounds"));
+    assert!(
+        failure("V.map (\\x -> if x < 0 then error \"negative\" else x) xs", 0, &[-1])
+            .contains("negative")
+    );
+    assert!(failure("V.slice k 2 xs", 1, &[1, 2]).contains("invalid slice"));
+}
+
+#[test]
+fn a_fault_in_an_inner_loop_reaches_the_caller() {
+    let body = "V.map (\\x -> V.sum (V.generate k (\\j -> 60 `div` (x - j)))) xs";
+    assert_eq!(call(body, 3, &[5]).unwrap(), [12 + 15 + 20]);
+    assert!(failure(body, 3, &[5, 2]).contains("divide by zero"));
+}
+
+#[test]
+fn a_value_that_no_element_uses_may_fail_or_never_end() {
+    let source = "\
+        pick :: Int -> V.Vector Int -> V.Vector Int\n\
+        pick spare = V.map (\\x -> if x < 0 then spare else x)\n\
+        {-# NOINLINE pick #-}\n\
+        f :: V.Vector Int -> (V.Vector Int, V.Vector Int)\n\
+        f xs = (pick (read \"x\") xs, pick (until (< 0) id (V.length xs)) xs)";
+    let results =
+        module(source).function("f").unwrap().call(&[Slice::new(&[1_i64, 2]).into()]).unwrap();
+    assert!(results.iter().all(|result| result.elements::<i64>().unwrap() == [1, 2]));
+}
+
+#[test]
+fn extremes_of_floats_keep_haskells_order() {
+    let module =
+        module("f :: V.Vector Float -> (Float, Float)\nf xs = (V.minimum xs, V.maximum xs)");
+    let function = module.function("f").unwrap();
+    let values = [f32::NAN, -0.0, 0.0, 1.0, -1.0];
+    for code in 0..values.len().pow(3) {
+        let xs = [1, 5, 25].map(|place| values[code / place % 5]);
+        let least = xs.into_iter().reduce(|x, y| if x <= y { x } else { y });
+        let greatest = xs.into_iter().reduce(|x, y| if x <= y { y } else { x });
+        let results = function.call(&[Slice::new(&xs).into()]).unwrap();
+        let found: Vec<_> = results.iter().map(|it| it.scalar::<f32>()).collect();
+        assert_eq!(format!("{found:?}"), format!("{:?}", [least, greatest]), "{xs:?}");
+    }
+}
