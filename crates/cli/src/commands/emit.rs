@@ -43,7 +43,7 @@ impl Emit {
             match self.target {
                 Target::Kernel => write!(out, "{plan}")?,
                 Target::Asm => {
-                    write!(out, "{}", Executable::new(plan, &options.runtime)?.assembly())?
+                    write!(out, "{}", Executable::new(plan, &options.runtime)?.assembly()?)?
                 }
             }
         }
