@@ -115,7 +115,8 @@ impl Lowering<'_> {
                 if fetch == Fetch::Doubled {
                     return first;
                 }
-                let above = self.builder.sub(column, below);
+                let next = self.builder.binary_with(Binary::Add, column, 1);
+                let above = self.builder.binary_with(Binary::Shr, next, 1);
                 let second = self.gather(array, above);
                 let [a, b] = [first, second].map(|word| word.value(&mut self.builder, Type::U8));
                 let average = self.builder.binary(Binary::Average, a, b);
