@@ -42,6 +42,7 @@ UNIT = [
     sized(-60, -1),
 ]
 REAL = [uniform(-3, 3), sized(-30, 70), ANY]
+PAIRS = [(uniform(-3, 3), uniform(-3, 3)), (ANY, ANY)]
 
 ONE_ARGUMENT: dict[str, list[Sampler]] = {
     **dict.fromkeys(["sin", "cos", "tan"], ANGLES),
@@ -59,7 +60,8 @@ TWO_ARGUMENTS: dict[str, list[tuple[Sampler, Sampler]]] = {
         (sized(-40, -20, 1), sized(10, 40)),
         (ANY, uniform(-1, 1)),
     ],
-    **dict.fromkeys(["atan2", "hypot"], [(uniform(-3, 3), uniform(-3, 3)), (ANY, ANY)]),
+    "atan2": PAIRS,
+    "hypot": PAIRS,
 }
 
 

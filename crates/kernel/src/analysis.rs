@@ -113,3 +113,11 @@ pub(crate) fn open_folds(kernel: &Kernel) -> Vec<Vec<FoldId>> {
     }
     open
 }
+
+/// Where the paths from two nodes of a tree meet, if parents are greater than their children.
+pub(crate) fn common_ancestor<T: Copy + Ord>(mut a: T, mut b: T, parent: impl Fn(T) -> T) -> T {
+    while a != b {
+        (a, b) = (parent(a.min(b)), a.max(b));
+    }
+    a
+}

@@ -1,5 +1,6 @@
 //! The nesting of a kernel's values: out of the loop, in folds, and behind rare conditions.
 
+use crate::analysis::common_ancestor;
 use crate::{FoldId, Kernel, Node, Op, Value};
 use rustc_hash::FxHashMap;
 
@@ -89,13 +90,10 @@ impl Kernel {
         // A select comes after all that it encloses, so enclosing ones have greater numbers.
         const ALWAYS: Value = Value(u32::MAX);
         let mut guards: Vec<Option<Value>> = vec![None; self.instructions.len()];
-        let need = |guards: &mut [Option<Value>], value: Value, mut guard: Value| {
-            let mut other = guards[value.index()].unwrap_or(guard);
-            while guard != other {
-                let inner = if guard < other { &mut guard } else { &mut other };
-                *inner = guards[inner.index()].unwrap_or(ALWAYS);
-            }
-            guards[value.index()] = Some(guard);
+        let need = |guards: &mut [Option<Value>], value: Value, guard: Value| {
+            let enclosing = |guard: Value| guards[guard.index()].unwrap_or(ALWAYS);
+            let common = common_ancestor(guard, guards[value.index()].unwrap_or(guard), enclosing);
+            guards[value.index()] = Some(common);
         };
         self.roots().for_each(|root| need(&mut guards, root, ALWAYS));
 

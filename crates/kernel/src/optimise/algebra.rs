@@ -117,11 +117,7 @@ fn integer<'a>(op: Binary, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>> {
     use Binary::*;
     let (x, y) = (a.range().integers(), b.range().integers());
     let natural = x.0 >= 0 && y.0 >= 0;
-    let never_clamps = |op| {
-        let (min, max) = a.ty().limits();
-        range::binary(a.ty(), op, x, y)
-            .is_some_and(|(least, greatest)| min <= least && greatest <= max)
-    };
+    let never_clamps = |op| range::is_exact(a.ty(), op, a.range(), b.range());
     Some(match op {
         And | Or | Min | Max | Average if a == b => a,
         Sub | SubSat | Xor if a == b => a.like(0),

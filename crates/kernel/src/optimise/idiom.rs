@@ -1,7 +1,7 @@
 //! Wide arithmetic that spells out one narrow instruction: saturation, averages, high products.
 
 use crate::term::Term;
-use crate::{Binary, Op, Type, range};
+use crate::{Binary, Node, Op, Type, range};
 
 pub fn recognise(ty: Type, op: Op<Term>) -> Option<Term> {
     match op {
@@ -102,11 +102,8 @@ fn high_product(product: Term, distance: i128) -> Option<Term> {
     Some((a.binary(Binary::MulHigh, b) >> (distance - 16)).convert(product.ty()))
 }
 
-/// Whether an operation never wraps.
 fn is_exact(op: Binary, a: Term, b: Term) -> bool {
-    let (min, max) = a.ty().limits();
-    range::binary(a.ty(), op, a.range().integers(), b.range().integers())
-        .is_some_and(|(least, greatest)| min <= least && greatest <= max)
+    range::is_exact(a.ty(), op, a.range(), b.range())
 }
 
 /// Two values as a narrower type, if they have been widened from it or are free to narrow.
@@ -117,4 +114,19 @@ fn both_from<'a>(a: Term<'a>, b: Term<'a>, ty: Type) -> Option<(Term<'a>, Term<'
         term.range().fits(ty) && (widened || term.is_uniform())
     };
     (was_narrow(a) && was_narrow(b)).then(|| (a.convert(ty), b.convert(ty)))
+}
+
+/// The low bits of a float converted to 64 bits, which it seldom needs. Haskell rounds so.
+pub fn wrapped_float(ty: Type, op: Op<Term>) -> Option<Term> {
+    let Op::Convert(whole) = op else { return None };
+    let Op::Convert(x) = whole.definition()? else { return None };
+    if !(x.ty().is_float() && whole.ty() == Type::I64 && ty.is_integer() && ty.bytes() <= 4)
+        || x.is_uniform()
+    {
+        return None;
+    }
+    let limit = f64::from(i32::MAX - 127);
+    let clamped = x.max(-limit).min(limit);
+    let exact = || x.rewriter.node(ty, Node::Op(Op::Convert(whole.value)));
+    Some(clamped.convert(Type::I32).convert(ty).unless_rarely(clamped.differs(x), exact))
 }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod divide;
+mod guard;
 mod idiom;
 mod narrow;
 mod select;
@@ -17,13 +18,16 @@ impl Kernel {
     /// Every pass also shares equal values, folds constants and removes dead code.
     pub fn optimise(&self, assumptions: &Assumptions) -> Kernel {
         let kernel = self.rewrite(assumptions, &simplify);
+        let kernel = guard::guard(&kernel, assumptions).unwrap_or(kernel);
         if !kernel.computes_with_integers() {
             return kernel;
         }
         let kernel = narrow::narrow(&kernel, assumptions);
-        // Division waits until now, since its cost depends so much on its width.
+        // These two wait until the widths are settled.
         kernel.rewrite(assumptions, &|rewriter, ty, op| {
-            simplify(rewriter, ty, op).or_else(|| divide::by_constant(op))
+            simplify(rewriter, ty, op)
+                .or_else(|| divide::by_constant(op))
+                .or_else(|| idiom::wrapped_float(ty, op))
         })
     }
 

@@ -154,24 +154,25 @@ impl Narrower<'_> {
     /// operand would need a conversion of its own.
     fn choose_type(&self, translation: &Translation, value: Value, freedom: &Freedom) -> Type {
         let (ty, wanted) = (self.working_type(value), self.demands[value.index()].bytes);
-        let mut given = 0;
+        let mut widest: Option<Type> = None;
         self.kernel.for_each_operand(value, |operand| {
             let operand = translation.stand_in(operand);
             if operand.ty().is_integer() && !operand.is_uniform() {
-                given = given.max(operand.ty().bytes());
+                widest = widest.into_iter().chain([operand.ty()]).max_by_key(|ty| ty.bytes());
             }
         });
-        let preferred = match given {
+        let preferred = match widest.map(Type::bytes) {
             _ if freedom.costly => 0,
-            0 => wanted,
-            8 => wanted.max(4),
-            _ => given,
+            None => wanted,
+            Some(8) => wanted.max(4),
+            Some(given) => given,
         };
         let bytes = preferred.max(freedom.least_bytes);
         if bytes >= ty.bytes() {
             return ty;
         }
-        holder(freedom.span, bytes).or(Type::integer(ty.is_signed(), bytes)).unwrap_or(ty)
+        let either_sign = Type::integer(widest.unwrap_or(ty).is_signed(), bytes);
+        holder(freedom.span, bytes).or(either_sign).unwrap_or(ty)
     }
 
     fn stand_in<'r>(&self, translation: &Translation<'r>, value: Value) -> Option<Term<'r>> {
