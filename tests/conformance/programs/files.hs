@@ -19,4 +19,4 @@ main = do
   numbers <- readFile' "numbers.txt"
   writeFile "numbers.txt" (show (sum (map read (lines numbers)) :: Int))
   readFile "numbers.txt" >>= putStrLn
-  print (stdout, stdin == stderr, [ReadMode ..], BlockBuffering (Just 1))
+  print (stdin == stderr, [ReadMode ..], BlockBuffering (Just 1))

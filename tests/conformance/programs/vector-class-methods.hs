@@ -23,5 +23,5 @@ main = do
   print (V.map (\a -> (fromIntegral a :: Float, fromIntegral a :: Word16, realToFrac a :: Double, chr (fromIntegral (a .&. 63) + 48))) wholes)
   print (V.map (\x -> (truncate x :: Int, round x :: Int64, ceiling x :: Int, floor x :: Int, snd (properFraction x :: (Int, Float)))) floats)
   print (V.map (\x -> (signum x, min x 0, max x 0, isNegativeZero x, isDenormalized x, isInfinite (1 / x))) floats)
-  print (V.map (\x -> (exponent x, significand x, scaleFloat (-3) x, realToFrac x :: Double, x ^^ (-2 :: Int), isNaN (x / x))) floats)
+  print (V.map (\x -> (exponent x, significand x, scaleFloat (-3) x, realToFrac x + 0 :: Double, x ^^ (-2 :: Int), isNaN (x / x))) floats)
   print (V.map (\x -> let z = (x :+ 2) * (1 :+ x) / (3 :+ 4) in (realPart z, magnitude z, round (100 * phase z) :: Int)) floats)

@@ -129,7 +129,7 @@ instance RealFloat EACH where
   decodeFloat a = decode a
   encodeFloat = asQuotient integerRatioToFloat
   exponent a = binaryExponent a
-  significand a = scale (negate (binaryExponent a)) a
+  significand a = if a == 0 then 0 else scale (negate (binaryExponent a)) a
   scaleFloat n a = scale n a
   isNaN a = a /= a
   isInfinite a = abs a == 1 / 0
