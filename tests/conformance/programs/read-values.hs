@@ -21,3 +21,4 @@ main = do
   print (sum (read (show [1 .. 5000 :: Int]) :: [Int]))
   let tokens text = case lex text of { [(t@(_ : _), rest)] -> t : tokens rest; _ -> [] }
   print (tokens "let x' = f_1 (3.5e-2,'\\n') <+> \"a \\\"b\" `op` [0xFF..] -> _")
+  print (tokens "'\\'' \"\\^\\\" \"a\\  \\\" \"\\\\\" x", take 2 (tokens (cycle "\"ab\" ")))

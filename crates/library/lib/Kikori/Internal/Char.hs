@@ -65,7 +65,12 @@ isControl c = inCategories Control Control c
 isPrint c = inCategories UppercaseLetter Space c
 
 toUpper, toLower :: Char -> Char
-toUpper = primToUpper
+toUpper c
+  | c < '\x1F80' = primToUpper c
+  -- Greek letters over an iota, whose full capital is two characters, have a single one too.
+  | c <= '\x1FAF' = chr (primOr (ord c) 8)
+  | c `elem` "\x1FB3\x1FC3\x1FF3" = chr (ord c + 9)
+  | otherwise = primToUpper c
 toLower = primToLower
 
 digitToInt :: Char -> Int

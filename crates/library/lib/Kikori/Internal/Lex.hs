@@ -20,8 +20,8 @@ type ReadS a = String -> [(a, String)]
 lex :: ReadS String
 lex input = case text of
   [] -> [("", "")]
-  '\'' : _ -> [(takeUpTo rest text, rest) | (_, rest) <- lexCharLiteral text]
-  '"' : _ -> [(takeUpTo rest text, rest) | (_, rest) <- lexStringLiteral text]
+  '\'' : body -> [('\'' : throughQuote '\'' body, rest) | (_, rest) <- lexCharLiteral text]
+  '"' : body -> [('"' : throughQuote '"' body, rest) | (_, rest) <- lexStringLiteral text]
   c : rest
     | isAlpha c || c == '_' -> [span (\x -> isAlphaNum x || x == '_' || x == '\'') text]
     | isDigit c -> [splitAt width text | (Number width _ _, _) <- lexNumber text]
@@ -31,9 +31,16 @@ lex input = case text of
   where
     text = dropWhile isSpace input
 
--- | What comes before a suffix.
-takeUpTo :: String -> String -> String
-takeUpTo suffix text = take (length text - length suffix) text
+-- | The rest of a well-formed literal, as it is written.
+throughQuote :: Char -> String -> String
+throughQuote _ [] = []
+throughQuote quote text@(first : _) = front ++ if first == quote then [] else throughQuote quote rest
+  where
+    (front, rest) = splitAt width text
+    width = case text of
+      '\\' : '^' : _ -> 3
+      '\\' : escape -> 2 + length (takeWhile isSpace escape)
+      _ -> 1
 
 isOperator :: Char -> Bool
 isOperator c
@@ -124,7 +131,9 @@ readLitChar ('\\' : text) = take 1 (readEscape text)
 readLitChar (c : rest) = [(c, rest)]
 
 lexLitChar :: ReadS String
-lexLitChar text = [(takeUpTo rest text, rest) | (_, rest) <- readLitChar text]
+lexLitChar text = [splitAt (length longest - length unused) text | (_, unused) <- readLitChar longest]
+  where
+    longest = take 4 text ++ takeWhile isHexDigit (drop 4 text)
 
 -- | What follows a backslash. The first result is the longest.
 readEscape :: ReadS Char
