@@ -18,6 +18,8 @@ pub enum Failure {
     Kikori(#[from] kikori::Error),
     #[error(transparent)]
     Runtime(#[from] kikori::runtime::Error),
+    #[error(transparent)]
+    File(#[from] kikori_media::Error),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -34,6 +36,11 @@ impl Failure {
             Failure::Kikori(kikori::Error::Program(_)) => eprintln!("{self}"),
             _ => eprintln!("error: {self}"),
         }
-        if matches!(self, Failure::Usage(_)) { ExitCode::from(USAGE) } else { ExitCode::FAILURE }
+        match self {
+            Failure::Usage(_) | Failure::Kikori(kikori::Error::UnknownDevice { .. }) => {
+                USAGE.into()
+            }
+            _ => ExitCode::FAILURE,
+        }
     }
 }

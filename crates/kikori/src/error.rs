@@ -45,6 +45,8 @@ pub enum Error {
     Program(Vec<Report>),
     #[error("{file} has no function `{name}`{}", hint(name, available))]
     UnknownFunction { file: String, name: String, available: Vec<String> },
+    #[error("there is no device `{name}`{}", hint(name, available))]
+    UnknownDevice { name: String, available: Vec<String> },
     /// The call was wrong, or the plan failed.
     #[error(transparent)]
     Call(#[from] kikori_runtime::Error),
@@ -61,7 +63,7 @@ fn hint(name: &str, available: &[String]) -> String {
     match kikori_diagnostic::nearest(name, available.iter().map(String::as_str)) {
         Some(near) => format!("; did you mean `{near}`?"),
         None if (1..=MOST_LISTED).contains(&available.len()) => {
-            format!("; it has {}", available.join(", "))
+            format!("; choose from {}", available.join(", "))
         }
         None => String::new(),
     }

@@ -21,6 +21,7 @@
 //! To write into memory of your own with no allocation or lock, as an audio thread must, take a
 //! [`Workspace`] from the function's [`Executable`].
 
+mod device;
 mod error;
 mod explain;
 mod function;
@@ -29,6 +30,7 @@ mod module;
 mod run;
 mod signature;
 
+pub use device::device;
 pub use error::{Error, Report};
 pub use explain::{Explanation, Pass, Unlowered};
 pub use function::Function;

@@ -1,5 +1,7 @@
 //! The subcommands, one to a file.
 
+mod apply;
+mod completions;
 mod emit;
 mod explain;
 mod run;
@@ -10,14 +12,18 @@ use std::{path::Path, process::ExitCode};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Apply(apply::Apply),
     Run(run::Run),
     Explain(explain::Explain),
     Emit(emit::Emit),
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn run(self) -> Result<ExitCode, Failure> {
         match self {
+            Command::Apply(command) => command.run(),
+            Command::Completions(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Emit(command) => command.run(),

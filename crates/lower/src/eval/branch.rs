@@ -282,6 +282,9 @@ impl<'p> Evaluator<'p> {
             (a @ Value::Function(_), b) => {
                 Value::Function(Function::Choice(condition, a, b).into())
             }
+            (Value::Whole(a), Value::Whole(b)) if self.graph.ty(a) == self.graph.ty(b) => {
+                Value::Whole(self.graph.select(condition, a, b))
+            }
             (Value::Integer(a), Value::Integer(b)) if a == b => Value::Integer(a),
             (a, b) => {
                 let (a, b) = (self.small_integer(&a)?, self.small_integer(&b)?);

@@ -1,0 +1,225 @@
+//! Which number, or which channel of which file, fills each parameter.
+
+use crate::failure::Failure;
+use kikori::{Port, Scalar, Signature, Type};
+use kikori_media::{Content, Format, Input, PIPE};
+use std::{ffi::OsString, path::Path};
+
+/// What fills one parameter in one run of the function.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Number(Scalar),
+    Channel { input: usize, channel: usize },
+}
+
+enum Word {
+    Number(String),
+    /// A position among the inputs, and the channel, unless each is taken in turn.
+    File(usize, Option<usize>),
+}
+
+/// The command's arguments, one for each parameter.
+pub struct Given {
+    words: Vec<Word>,
+    pub inputs: Vec<Input>,
+}
+
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Given {
+    pub fn new(
+        name: &str,
+        signature: &Signature,
+        arguments: &[OsString],
+        format: Option<Format>,
+    ) -> Result<Self, Failure> {
+        let vectors = signature.parameters.iter().filter(|port| port.array).count();
+        let scalars = signature.parameters.len() - vectors;
+        let wrong = |problem: String| Failure::Usage(format!("{problem}\n  {name}: {signature}"));
+        let is_number = |word: &OsString| {
+            word.to_str()
+                .is_some_and(|text| number(text, Type::F64).or(number(text, Type::Bool)).is_some())
+        };
+        let files = arguments
+            .len()
+            .checked_sub(scalars)
+            .filter(|&files| files <= vectors && (files > 0 || vectors == 0));
+        let Some(files) = files else {
+            let numbers = arguments.iter().filter(|word| is_number(word)).count();
+            let (takes, found) = (
+                [(scalars, "number"), (vectors, "vector")],
+                [(numbers, "number"), (arguments.len() - numbers, "file")],
+            );
+            let [takes, found] = [takes, found]
+                .map(|both| both.map(|(count, noun)| plural(count, noun)).join(" and "));
+            return Err(wrong(format!("`{name}` takes {takes}, but was given {found}")));
+        };
+        if arguments.iter().filter(|word| *word == PIPE).count() > 1 {
+            return Err(Failure::Usage("only one argument can be standard input".into()));
+        }
+
+        // With fewer files than vectors, a file's channels wait for the vectors that follow.
+        let (mut given, mut waiting) = (Given { words: Vec::new(), inputs: Vec::new() }, 0..0);
+        let mut arguments = arguments.iter().enumerate().peekable();
+        for port in &signature.parameters {
+            if port.array && waiting.is_empty() {
+                let Some((position, word)) = arguments.next_if(|_| given.inputs.len() < files)
+                else {
+                    continue;
+                };
+                if is_number(word) && !Path::new(word).exists() {
+                    return Err(wrong(format!(
+                        "argument {} is the number {}, where `{name}` takes a vector",
+                        position + 1,
+                        word.display()
+                    )));
+                }
+                given.inputs.push(Input::open(Path::new(word), format, port.element)?);
+                waiting = 0..if files == vectors {
+                    1
+                } else {
+                    given.inputs[given.inputs.len() - 1].description().channels
+                };
+            }
+            if port.array {
+                given.words.push(Word::File(
+                    given.inputs.len() - 1,
+                    waiting.next().filter(|_| files < vectors),
+                ));
+            } else if let Some((_, word)) = arguments.next() {
+                given.words.push(Word::Number(word.to_string_lossy().into_owned()));
+            }
+        }
+        for (_, word) in arguments.filter(|(_, word)| !is_number(word)) {
+            given.inputs.push(Input::open(Path::new(word), format, Type::U8)?);
+        }
+        let channels: usize = given.inputs.iter().map(|input| input.description().channels).sum();
+        if files < vectors && channels != vectors {
+            let (vectors, files, channels) =
+                (plural(vectors, "vector"), plural(files, "file"), plural(channels, "channel"));
+            return Err(Failure::Unsuitable(format!(
+                "`{name}` takes {vectors}, but was given {files} with {channels} in all"
+            )));
+        }
+        given.check_alike()?;
+        Ok(given)
+    }
+
+    /// Sounds at different rates, or pictures of different sizes, would be combined out of step.
+    fn check_alike(&self) -> Result<(), Failure> {
+        let measure = |input: &Input| match input.description().content {
+            Content::Sound { rate, .. } => Some(("sound", format!("{rate} Hz"))),
+            Content::Picture { width, height, .. } if width.min(height) > 1 => {
+                Some(("picture", format!("{width}x{height}")))
+            }
+            _ => None,
+        };
+        let measured: Vec<_> = self
+            .inputs
+            .iter()
+            .filter_map(|input| Some((input.path().display(), measure(input)?)))
+            .collect();
+        for (path, (kind, own)) in &measured {
+            if let Some((other_path, (_, other))) =
+                measured.iter().find(|(_, it)| it.0 == *kind && it.1 != *own)
+            {
+                return Err(Failure::Unsuitable(format!(
+                    "{path} is a {kind} of {own}, but {other_path} one of {other}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The types that suit the arguments, for a function that takes any. To Haskell a sound or a
+    /// picture is fractions, and to ORC the integers that are stored.
+    pub fn element_types(&self, stored: bool) -> Vec<Type> {
+        let of = |word: &Word| match *word {
+            Word::Number(ref text) => [Type::I64, Type::F64]
+                .into_iter()
+                .find(|&ty| number(text, ty).is_some())
+                .unwrap_or(Type::Bool),
+            Word::File(input, _) => match self.inputs[input].description().encoding {
+                encoding if stored || !encoding.is_scaled() => encoding.ty,
+                encoding => {
+                    if encoding.bits > 24 {
+                        Type::F64
+                    } else {
+                        Type::F32
+                    }
+                }
+            },
+        };
+        self.words.iter().map(of).collect()
+    }
+
+    /// The function runs once, or once for each channel. A file of one channel serves every run.
+    pub fn runs(&self, name: &str, signature: &Signature) -> Result<Vec<Vec<Source>>, Failure> {
+        let in_turn = self.words.iter().filter_map(|word| match *word {
+            Word::File(input, None) => Some(&self.inputs[input]),
+            _ => None,
+        });
+        let channels = |input: &Input| input.description().channels;
+        let widest = in_turn.clone().max_by_key(|input| channels(input));
+        let runs = widest.map_or(1, channels);
+        if let Some((widest, odd)) =
+            widest.zip(in_turn.clone().find(|input| ![1, runs].contains(&channels(input))))
+        {
+            let (widest, path, count) =
+                (widest.path().display(), odd.path().display(), channels(odd));
+            return Err(Failure::Unsuitable(format!(
+                "{widest} has {runs} channels, but {path} has {count}"
+            )));
+        }
+        let source = |run: usize, word: &Word, port: &Port| {
+            match *word {
+            Word::File(input, channel) => {
+                Ok(Source::Channel { input, channel: channel.unwrap_or(run % channels(&self.inputs[input])) })
+            }
+            Word::Number(ref text) => number(text, port.element).map(Source::Number).ok_or_else(|| {
+                let range = match port.element.limits() {
+                    (least, greatest) if port.element.is_integer() => format!("a whole number from {least} to {greatest}"),
+                    _ if port.element.is_float() => "a number".into(),
+                    _ => "True or False".into(),
+                };
+                Failure::Usage(format!("`{text}` is not {range}, which `{name}` takes for `{port}`\n  {name}: {signature}"))
+            }),
+        }
+        };
+        let run = |run| {
+            self.words
+                .iter()
+                .zip(&signature.parameters)
+                .map(|(word, port)| source(run, word, port))
+                .collect()
+        };
+        (0..runs).map(run).collect()
+    }
+}
+
+/// A number of this type, if the text is one.
+fn number(text: &str, ty: Type) -> Option<Scalar> {
+    let text = text.replace('_', "").to_lowercase();
+    let whole = match text.split_once("0x") {
+        Some((sign @ ("" | "-"), digits)) => {
+            i128::from_str_radix(&format!("{sign}{digits}"), 16).ok()
+        }
+        _ => text.parse().ok(),
+    };
+    let (least, greatest) = ty.limits();
+    match ty {
+        Type::Bool => text.parse::<bool>().ok().map(Scalar::from),
+        Type::F32 => text.parse::<f32>().ok().or(whole.map(|it| it as f32)).map(Scalar::from),
+        Type::F64 => text.parse::<f64>().ok().or(whole.map(|it| it as f64)).map(Scalar::from),
+        _ => {
+            let scientific = text
+                .parse::<f64>()
+                .ok()
+                .filter(|it| it.fract() == 0.0 && it.abs() < 2_f64.powi(53));
+            let whole = whole.or(scientific.map(|it| it as i128));
+            whole.filter(|it| (least..=greatest).contains(it)).map(|it| Scalar::from_i128(ty, it))
+        }
+    }
+}

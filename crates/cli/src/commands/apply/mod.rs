@@ -1,0 +1,125 @@
+//! `kikori apply`.
+
+mod arguments;
+mod flow;
+mod results;
+
+use crate::failure::Failure;
+use kikori::Options;
+use kikori_media::{Format, PIPE, Preferences};
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  kikori apply Audio.hs overdrive 12 in.wav -o out.wav      each channel in turn
+  kikori apply Audio.hs widen 1.5 stereo.wav -o wide.wav    left and right as two vectors
+  kikori apply Audio.hs rms song.flac                       prints a number for each channel
+  kikori apply Audio.hs oscillator 48000 0.06 --rate 48000 -o tone.wav
+  kikori apply Grade.hs grade 0.5 1.2 photo.jpg -o graded.png
+  sox song.mp3 -t wav - | kikori apply Audio.hs gain 0.5 - -o - > quiet.wav";
+
+/// Run a function on sounds, pictures, meshes or arrays.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Apply {
+    /// A Haskell or ORC module.
+    file: PathBuf,
+    /// A function of it.
+    function: String,
+    /// A number for each scalar parameter, and a file (or -) for each vector or several in a row.
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    arguments: Vec<OsString>,
+    /// A file (or -) for each vector result, or one for them all.
+    #[arg(short, long, value_name = "OUT")]
+    output: Vec<PathBuf>,
+    /// Where kernels run: see `kikori devices`.
+    #[arg(long, value_name = "NAME", default_value = "cpu")]
+    device: String,
+    /// The most threads to use [default: all].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Treat denormal floats as zero.
+    #[arg(long)]
+    flush_denormals: bool,
+    /// The samples a second of a sound that is written [default: the input's, or 44100].
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
+    rate: Option<u32>,
+    /// The bits in a sample that is written: 8, 16, 24, 32, f32 or f64 [default: the input's].
+    #[arg(long, value_parser = depth)]
+    depth: Option<(u32, bool)>,
+    /// The size of a picture that is written [default: the input's].
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// The quality of a JPEG that is written.
+    #[arg(long, default_value_t = 92, value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: u8,
+    /// The format of a file or pipe whose name does not say: wav, png, jpg, obj, npy or raw.
+    #[arg(long)]
+    format: Option<Format>,
+    /// Draw the waveforms and spectra of the inputs and outputs.
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+fn depth(text: &str) -> Result<(u32, bool), &'static str> {
+    match (text.strip_prefix('f').unwrap_or(text).parse(), text.starts_with('f')) {
+        (Ok(bits @ (8 | 16 | 24 | 32)), false) => Ok((bits, false)),
+        (Ok(bits @ (32 | 64)), true) => Ok((bits, true)),
+        _ => Err("the depths are 8, 16, 24, 32, f32 and f64"),
+    }
+}
+
+fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.ok_or("write it as in 640x480")
+}
+
+impl Apply {
+    pub fn run(self) -> Result<ExitCode, Failure> {
+        let mut options = Options::default();
+        options.runtime.device = kikori::device(&self.device)?;
+        options.runtime.threads = self.threads.unwrap_or(0).into();
+        options.runtime.flush_denormals = self.flush_denormals;
+        let module = super::load(&self.file, &options)?;
+
+        let mut given = arguments::Given::new(
+            &self.function,
+            &module.signature(&self.function)?,
+            &self.arguments,
+            self.format,
+        )?;
+        let function = module.function_for(&self.function, &given.element_types(false))?;
+        function.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+        let runs = given.runs(&self.function, function.signature())?;
+
+        let preferences = Preferences {
+            format: self.format,
+            rate: self.rate,
+            depth: self.depth,
+            size: self.size,
+            quality: self.quality,
+        };
+        let mut results = results::Results::new(
+            &self,
+            function.signature(),
+            runs.len(),
+            &given.inputs,
+            &preferences,
+        )?;
+        let scalars = flow::run(&function, &runs, &mut given.inputs, &mut results)?;
+        results.publish(&mut given.inputs)?;
+
+        let piped = self.output.iter().chain(&self.plot).any(|path| path == Path::new(PIPE));
+        let mut out: Box<dyn Write> =
+            if piped { Box::new(io::stderr()) } else { Box::new(io::stdout().lock()) };
+        scalars.iter().try_for_each(|scalar| writeln!(out, "{scalar}"))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

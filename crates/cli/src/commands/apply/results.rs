@@ -1,0 +1,124 @@
+//! Which channel of which file takes each vector result.
+
+use super::{Apply, arguments::plural};
+use crate::failure::Failure;
+use kikori::{Signature, Slice, Type};
+use kikori_media::{Content, Description, Input, Output, Preferences, Trace};
+use std::path::PathBuf;
+
+/// The files that are being written.
+pub struct Results {
+    outputs: Vec<Output>,
+    /// The number of vectors that a run gives.
+    pub vectors: usize,
+    /// The file to draw in, and a trace for each vector of each run.
+    plot: Option<(PathBuf, Vec<Trace>)>,
+}
+
+fn rate(description: &Description) -> Option<u32> {
+    match description.content {
+        Content::Sound { rate, .. } => Some(rate),
+        _ => None,
+    }
+}
+
+impl Results {
+    pub fn new(
+        command: &Apply,
+        signature: &Signature,
+        runs: usize,
+        inputs: &[Input],
+        preferences: &Preferences,
+    ) -> Result<Self, Failure> {
+        let types: Vec<_> =
+            signature.results.iter().filter(|port| port.array).map(|port| port.element).collect();
+        let (name, paths, vectors) = (&command.function, &command.output, types.len());
+        let channels: Vec<Vec<Type>> = match paths.len() {
+            0 if command.plot.is_some() => Vec::new(),
+            files if files == vectors => types.iter().map(|&ty| vec![ty; runs]).collect(),
+            1 if runs == 1 && vectors > 1 => vec![types],
+            files => {
+                let each =
+                    if runs > 1 { format!(" for each of {runs} channels") } else { String::new() };
+                let (vectors, files) = (plural(vectors, "vector"), plural(files, "file"));
+                return Err(Failure::Usage(format!(
+                    "`{name}` gives {vectors}{each}, but -o names {files}"
+                )));
+            }
+        };
+        let place =
+            |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let places: Vec<_> = paths
+            .iter()
+            .chain(&command.plot)
+            .filter_map(place)
+            .filter(|it| it.is_file() || !it.exists())
+            .collect();
+        if let Some((_, twice)) =
+            places.iter().enumerate().find(|(n, place)| places[..*n].contains(place))
+        {
+            return Err(Failure::Usage(format!("{} would be written twice", twice.display())));
+        }
+
+        let models: Vec<_> = inputs.iter().map(Input::description).collect();
+        let outputs = paths
+            .iter()
+            .zip(&channels)
+            .map(|(path, types)| Output::create(path, types, &models, preferences));
+        let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+        let rate = preferences.rate.or(outputs
+            .iter()
+            .map(Output::description)
+            .chain(models)
+            .find_map(rate));
+        let trace = |n: usize| {
+            let title = format!("{name}: result {}, channel {}", n % vectors + 1, n / vectors + 1);
+            Trace::new(title, true, rate)
+        };
+        let plot =
+            command.plot.clone().map(|path| (path, (0..runs * vectors).map(trace).collect()));
+        Ok(Self { outputs, vectors, plot })
+    }
+
+    /// Adds to one of the vectors of one run.
+    pub fn write(&mut self, run: usize, vector: usize, elements: Slice) -> Result<(), Failure> {
+        if let Some((_, traces)) = &mut self.plot {
+            traces[run * self.vectors + vector].extend(elements);
+        }
+        let (output, channel) =
+            if self.outputs.len() == self.vectors { (vector, run) } else { (0, vector) };
+        Ok(self.outputs.get_mut(output).map_or(Ok(()), |output| output.write(channel, elements))?)
+    }
+
+    /// Completes every file, and only then replaces the old ones.
+    pub fn publish(self, inputs: &mut [Input]) -> Result<(), Failure> {
+        let mut finished =
+            self.outputs.into_iter().map(Output::finish).collect::<Result<Vec<_>, _>>()?;
+        if let Some((path, results)) = self.plot {
+            let mut traces = Vec::new();
+            for input in inputs {
+                for channel in 0..input.description().channels {
+                    let title = format!("{}: channel {}", input.path().display(), channel + 1);
+                    let mut trace = Trace::new(title, false, rate(input.description()));
+                    for block in 0..input.blocks() {
+                        trace.extend(input.read(block, channel, Type::F32)?);
+                    }
+                    traces.push(trace);
+                }
+            }
+            traces.extend(results);
+            finished.push(kikori_media::plot(&path, &mut traces)?);
+        }
+        for file in finished {
+            if file.clipped > 0 {
+                eprintln!(
+                    "warning: {}: {} clipped",
+                    file.path().display(),
+                    plural(file.clipped as usize, "sample")
+                );
+            }
+            file.publish()?;
+        }
+        Ok(())
+    }
+}

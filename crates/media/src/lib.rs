@@ -1,0 +1,26 @@
+//! Sounds, pictures, meshes and arrays in files, as channels of numbers.
+//!
+//! Whatever its format, an [`Input`] is interleaved samples that can be read from any place: the
+//! file itself where it stores them so, and otherwise what decoding it gives. An [`Output`] takes
+//! channels piece by piece, and replaces its file only when it is whole. Kernels convert between
+//! the stored samples and a function's numbers.
+
+mod atomic;
+mod convert;
+mod description;
+mod error;
+mod format;
+mod input;
+mod output;
+mod plot;
+
+pub use atomic::Finished;
+pub use description::{Content, Description, Encoding, Scale};
+pub use error::{Cause, Error};
+pub use format::Format;
+pub use input::Input;
+pub use output::{Output, Preferences};
+pub use plot::{Trace, plot};
+
+/// The name that stands for standard input or output.
+pub const PIPE: &str = "-";
