@@ -18,6 +18,7 @@ main = do
       w = 0.5 :+ 1.25
   print (z, Just z, z + w, z * w, z / w, conjugate z, abs z, signum z, negate z, z ^ 3, recip z, sqrt z, sqrt (-4 :: Complex Float))
   print (magnitude (3e300 :+ 4e300 :: Complex Double), magnitude (3e-320 :+ 4e-320 :: Complex Double), phase (0 :: Complex Float))
+  print [magnitude (scaleFloat k 0.7 :+ scaleFloat k y) :: Float | k <- [-148, -100, -41, -39, 59, 61, 127], y <- [0, 0.3]]
   print (realPart z, imagPart z, fmap round z, sum z, read "1.5 :+ (-2)" :: Complex Double, realToFrac (2.5 :: Float) :: Complex Double)
   print (0 ** z, 0 ** 0 :: Complex Double, 0 ** negate z, z == 3 :+ (-4))
   mapM_ (\f -> putStrLn (unwords [rounded (f v) | v <- [z, w, negate w]]))

@@ -27,15 +27,18 @@ polar :: RealFloat a => Complex a -> (a, a)
 polar z = (magnitude z, phase z)
 
 magnitude, phase :: RealFloat a => Complex a -> a
-magnitude z = case rescale z of (power, x :+ y) -> scaleFloat power (sqrt (x * x + y * y))
-phase (x :+ y) = if x == 0 && y == 0 then 0 else atan2 y x
-
--- | Takes out a power of two, so that squares of the parts do not overflow.
-rescale :: RealFloat a => Complex a -> (Int, Complex a)
-rescale (x :+ y) = (power, scaleFloat (negate power) x :+ scaleFloat (negate power) y)
+magnitude (x :+ y) = sqrt (square (x * factor) + square (y * factor)) * inverse
   where
-    power = max (exponent x) (exponent y)
-{-# INLINE rescale #-}
+    square part = part * part
+    larger = max (abs x) (abs y)
+    -- An exact scaling keeps the squares in range. Like GHC's, it leaves a small part beside a zero.
+    (factor, inverse)
+      | larger > power 30 = (power (-51), power 51)
+      | larger < power (-20) && x /= 0 && y /= 0 = (power 51, power (-51))
+      | otherwise = (1, 1)
+    -- In sixty-fourths of the greatest exponent.
+    power n = scaleFloat (n * snd (floatRange x) `quot` 64) 1
+phase (x :+ y) = if x == 0 && y == 0 then 0 else atan2 y x
 
 -- | Multiplication by i and by -i.
 turnLeft, turnRight :: Num a => Complex a -> Complex a
@@ -55,9 +58,11 @@ instance RealFloat a => Num (Complex a) where
   {-# INLINE (*) #-}
 
 instance RealFloat a => Fractional (Complex a) where
-  (a :+ b) / divisor@(c :+ d) = (a * c' + b * d') / norm :+ (b * c' - a * d') / norm
+  (a :+ b) / (c :+ d) = (a * c' + b * d') / norm :+ (b * c' - a * d') / norm
     where
-      (_, c' :+ d') = rescale divisor
+      -- Scaled by a power of two, so that the norm does not overflow.
+      (c', d') = (scaleFloat power c, scaleFloat power d)
+      power = negate (max (exponent c) (exponent d))
       norm = c * c' + d * d'
   fromRational exact = fromRational exact :+ 0
   fromFloat a exact = fromFloat a exact :+ 0

@@ -18,8 +18,6 @@ class (Ord a, Num a) => Ieee a where
   exponentField, fractionField :: a -> Int
   -- | For exponents of normal numbers only.
   powerOfTwo :: Int -> a
-  -- | For finite numbers only.
-  finiteWholePart :: a -> Integer
 
 instance Ieee Float where
   precision _ = 24
@@ -28,7 +26,6 @@ instance Ieee Float where
   exponentField a = primConvert (primAnd (primShr (castFloatToWord32 a) 23) 0xFF)
   fractionField a = primConvert (primAnd (castFloatToWord32 a) 0x7FFFFF)
   powerOfTwo n = castWord32ToFloat (primShl (primConvert n + 127) 23)
-  finiteWholePart = integerFromFloat
 
 instance Ieee Double where
   precision _ = 53
@@ -37,7 +34,6 @@ instance Ieee Double where
   exponentField a = primConvert (primAnd (primShr (castDoubleToWord64 a) 52) 0x7FF)
   fractionField a = primConvert (primAnd (castDoubleToWord64 a) 0xFFFFFFFFFFFFF)
   powerOfTwo n = castWord64ToDouble (primShl (primConvert n + 1023) 52)
-  finiteWholePart = integerFromFloat
 
 castFloatToWord32 :: Float -> Word32
 castFloatToWord32 = primBitcast
@@ -86,11 +82,6 @@ decode a
   where
     digits = primShl 1 (precision a - 1) + fractionField (if exponentField a == 0 then normalised a else a)
 {-# INLINE decode #-}
-
-wholePart :: Ieee a => a -> Integer
-wholePart a
-  | a - a == 0 = finiteWholePart a
-  | otherwise = case decode a of (digits, power) -> integerShl digits (integerFromScalar power)
 
 -- | Passes @digits * 2 ^ power@ on as a numerator and a denominator. A power far outside the range
 -- of floats is first brought nearer.

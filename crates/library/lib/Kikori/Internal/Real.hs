@@ -10,7 +10,6 @@ import Kikori.Builtin
 import Kikori.Internal.Base
 import Kikori.Internal.Enum
 import Kikori.Internal.Fusion
-import Kikori.Internal.Ieee
 import Kikori.Internal.Num
 import Kikori.Internal.Order
 import Kikori.Internal.Primitive
@@ -39,11 +38,11 @@ class (Real a, Enum a) => Integral a where
 
   -- | Hidden.
   truncateFloat :: Float -> a
-  truncateFloat a = fromInteger (wholePart a)
+  truncateFloat a = fromInteger (integerFromFloat a)
 
   -- | Hidden.
   truncateDouble :: Double -> a
-  truncateDouble a = fromInteger (wholePart a)
+  truncateDouble a = fromInteger (integerFromFloat a)
 
 class Num a => Fractional a where
   (/) :: a -> a -> a
