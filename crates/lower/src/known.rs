@@ -4,6 +4,9 @@ use kikori_core::{Body, GlobalId, ModuleId, Primitive, Program};
 
 const MODULE: &str = "Kikori.Internal.Vector.Loop";
 
+/// The most elements in an array or rounds in a loop, here and in that module.
+pub const LONGEST: i64 = 1 << 44;
+
 /// A function of the library's module of loops, which documents each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopKind {

@@ -5,28 +5,20 @@ use std::{
     fs::{self, File},
     io::{self, Seek, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, Once, PoisonError},
 };
 use tempfile::TempPath;
 
-/// The exit status that shells give a process that an interrupt has ended.
-const INTERRUPTED: i32 = 130;
-
 /// The most symbolic links, one to the next, that lead to an output.
 const MOST_LINKS: usize = 40;
-
-/// The drafts that an interrupt must remove.
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A file that is being written. Unless it is published, it goes away.
 pub struct Draft {
     pub file: File,
     path: PathBuf,
-    /// Its own name, and that of the file that it replaces. A pipe or a device has neither.
-    names: Option<(TempPath, PathBuf)>,
+    /// The file that it replaces, unless it is for a pipe or a device.
+    target: Option<PathBuf>,
+    /// Where the system allows, it has no name, so that nothing is left however the process ends.
+    name: Option<TempPath>,
 }
 
 /// An output that is complete, and not yet in its place.
@@ -43,34 +35,32 @@ impl Draft {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         if path == Path::new(PIPE) || existing.as_ref().is_some_and(|it| !it.is_file()) {
-            return Ok(Self { file: tempfile::tempfile()?, path: path.into(), names: None });
+            return Ok(Self { file: tempfile::tempfile()?, path: path.into(), target: None, name: None });
         }
-        if existing.is_some() {
-            // Renaming needs no right to the file itself.
-            File::options().append(true).open(path)?;
-        }
-        static HANDLER: Once = Once::new();
-        // Where a signal is ignored or handled already, as under nohup, that stays so.
-        HANDLER.call_once(|| drop(ctrlc::try_set_handler(remove_drafts)));
-
         let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let links = std::iter::successors(Some(path.to_owned()), follow);
+        let links = std::iter::successors(Some(std::path::absolute(path)?), follow);
         let target = links.take(MOST_LINKS).last().unwrap_or_default();
-        let mut drafts = drafts();
-        let create =
-            |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
-        let folder = target.parent().unwrap_or(&target);
-        let (file, name) =
-            tempfile::Builder::new().prefix(".kikori-").make_in(folder, create)?.into_parts();
-        drafts.push(name.to_path_buf());
+        let (file, name) = match unnamed::create(folder(&target)) {
+            Ok(file) => (file, None),
+            Err(_) => {
+                let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
+                beside(&target, create).map(|(file, name)| (file, Some(name)))?
+            }
+        };
         if let Some(existing) = existing {
+            // Renaming would need no right to write the file itself.
+            File::options().append(true).open(path)?;
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self { file, path: path.into(), names: Some((name, target)) })
+        Ok(Self { file, path: path.into(), target: Some(target), name })
     }
 
     fn publish(mut self) -> io::Result<()> {
-        if let Some((name, target)) = self.names {
+        if let Some(target) = self.target {
+            let name = match self.name {
+                Some(name) => name,
+                None => beside(&target, |name| unnamed::link(&self.file, name))?.1,
+            };
             return name.persist(target).map_err(|failed| failed.error);
         }
         let mut receiver: Box<dyn Write> = match self.path == Path::new(PIPE) {
@@ -81,6 +71,15 @@ impl Draft {
         io::copy(&mut self.file, &mut receiver)?;
         receiver.flush()
     }
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// Makes something under a new, hidden name in the target's folder.
+fn beside<T>(target: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, TempPath)> {
+    Ok(tempfile::Builder::new().prefix(".kikori-").make_in(folder(target), make)?.into_parts())
 }
 
 impl Finished {
@@ -96,9 +95,34 @@ impl Finished {
     }
 }
 
-fn remove_drafts() {
-    // The lock is held to the end, so that no new draft is made.
-    let drafts = drafts();
-    drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
-    std::process::exit(INTERRUPTED);
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+    use std::{fs::File, io, os::fd::AsRawFd, path::Path};
+
+    const DESCRIPTORS: &str = "/proc/self/fd";
+
+    pub fn create(folder: &Path) -> io::Result<File> {
+        std::fs::metadata(DESCRIPTORS)?;
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        Ok(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666))?.into())
+    }
+
+    pub fn link(file: &File, name: &Path) -> io::Result<()> {
+        let descriptor = format!("{DESCRIPTORS}/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use std::{fs::File, io, path::Path};
+
+    pub fn create(_: &Path) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }

@@ -86,10 +86,10 @@ impl Output {
         &self.description
     }
 
-    /// Adds to the end of a channel.
-    pub fn write(&mut self, channel: usize, elements: Slice) -> Result<(), Error> {
-        self.waiting[channel]
-            .push(elements)
+    /// Adds to the end of a channel, which will have `length` elements in all.
+    pub fn write(&mut self, channel: usize, elements: Slice, length: usize) -> Result<(), Error> {
+        format::check_size(&Description { frames: length, ..self.description.clone() })
+.and_then(|()| self.waiting[channel].push(elements))
             .and_then(|()| self.flush())
             .map_err(|cause| cause.of(&self.path))
     }
@@ -114,7 +114,6 @@ impl Output {
                 .file
                 .write_all(&self.block.as_slice().bytes()[..count * encoding.bytes()])?;
             self.description.frames += range.len();
-            format::check_size(&self.description)?;
         }
         self.waiting.iter_mut().try_for_each(|queue| queue.pop(ready))
     }

@@ -2,10 +2,8 @@
 //! lengths are the same.
 
 use super::{Graph, Id, Node};
+use crate::known::LONGEST;
 use kikori_kernel::{Binary, Compare, Op, Type};
-
-/// No array in memory is longer.
-const LONGEST_ARRAY: i128 = 1 << 48;
 
 /// A proof looks through this many bounds, one inside the other.
 const PROOF_DEPTH: u32 = 5;
@@ -50,7 +48,7 @@ impl Graph {
     fn exact_range(&self, ty: Type, node: Node) -> Option<Range> {
         let op = match node {
             _ if !ty.is_integer() => return None,
-            Node::Length(_) => return Some(Range(0, LONGEST_ARRAY)),
+            Node::Length(_) => return Some(Range(0, LONGEST.into())),
             Node::Position(id) => {
                 return Some(Range(0, (self.range(self.loops[id.0].length).1 - 1).max(0)));
             }

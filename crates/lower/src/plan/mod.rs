@@ -9,6 +9,7 @@ use crate::{
     eval::{Evaluated, Leaf},
     graph::{Graph, Id, Node},
     hazard::FailureId,
+    known::LONGEST,
     loops::Stored,
     refusal::{Reason, Refusal},
     shape::Part,
@@ -16,7 +17,7 @@ use crate::{
 use demand::{Check, Demands};
 use kikori_diagnostic::{Sources, Span, deeper};
 use kikori_kernel::{
-    Op, Plan, Type, Value,
+    Compare, Op, Plan, Type, Value,
     plan::{ArrayId, Failure, Operand, Step},
 };
 use rustc_hash::FxHashMap;
@@ -58,6 +59,7 @@ pub fn assemble(
     let arguments =
         arguments.into_iter().enumerate().map(|(n, part)| assembler.argument(n, part)).collect();
     let mut pending = std::mem::take(&mut assembler.demands.checks);
+    pending.extend(schedule.groups.iter().map(|group| too_long(&mut assembler.graph, group)));
     assembler.check_ready(&mut pending, |graph, condition| graph.stage(condition) == 0);
     for group in &schedule.groups {
         for &array in &group.stores {
@@ -89,6 +91,13 @@ pub fn assemble(
         .collect();
     debug_assert_eq!(assembler.plan.verify(), Ok(()), "{}", assembler.plan);
     Ok(Planned { plan: assembler.plan, arguments, eager })
+}
+
+fn too_long(graph: &mut Graph, group: &schedule::Group) -> Check {
+    let message = format!("a vector would have more than {LONGEST} elements");
+    graph.failures.push(crate::hazard::Failure { message, span: group.span });
+    let longest = graph.int(LONGEST);
+    (graph.compare(Compare::Lt, longest, group.length), FailureId(graph.failures.len() - 1))
 }
 
 impl Assembler<'_> {

@@ -18,6 +18,9 @@ use std::{
 /// The most bytes that a picture, a mesh, or an array in Fortran's order takes in memory.
 const MOST_IN_MEMORY: u64 = 1 << 30;
 
+/// The most bytes of samples in any output.
+const LARGEST_FILE: u64 = 1 << 40;
+
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -136,12 +139,15 @@ pub(crate) fn header_size(description: &Description) -> usize {
     }
 }
 
-/// Stops an output as soon as it is too large for its format.
+/// Refuses an output that is too large for its format.
 pub(crate) fn check_size(description: &Description) -> Result<(), Cause> {
     match description.format {
         Format::Wav if sample_bytes(description) > wav::MOST_BYTES => {
             Err(Cause::TooLarge("a WAV file holds 4 GiB; write .raw or .npy".into()))
         }
+        Format::Npy | Format::Raw if sample_bytes(description) > LARGEST_FILE => {
+ Err(Cause::TooLarge("an output holds 1 TiB".into()))
+}
         Format::Png | Format::Jpeg | Format::Obj => check_memory(sample_bytes(description)),
         _ => Ok(()),
     }
@@ -157,7 +163,7 @@ fn check_memory(bytes: u64) -> Result<(), Cause> {
 }
 
 fn sample_bytes(description: &Description) -> u64 {
-    description.frames as u64 * (description.channels * description.encoding.bytes()) as u64
+    (description.frames as u64).saturating_mul((description.channels * description.encoding.bytes()) as u64)
 }
 
 /// Completes a file that holds the room for a header, then its samples.

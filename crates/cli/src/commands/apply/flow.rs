@@ -42,7 +42,7 @@ pub fn run(
             match result {
                 Returned::Scalar(scalar) => scalars.push(scalar),
                 Returned::Array(array) => {
-                    results.write(run, vectors.next().unwrap_or_default(), array.as_slice())?
+                    results.write(run, vectors.next().unwrap_or_default(), array.as_slice(), array.len())?
                 }
             }
         }
@@ -95,8 +95,8 @@ fn in_blocks(
                 }
                 Turn::Rewind(argument) => run.next[argument] = 0,
                 Turn::Output => {
-                    for vector in 0..results.vectors {
-                        results.write(position, vector, run.stream.output(vector))?;
+                    for (vector, &length) in run.stream.lengths().into_iter().flatten().enumerate() {
+                        results.write(position, vector, run.stream.output(vector), length)?;
                     }
                 }
                 Turn::Done(scalars) => run.scalars = Some(scalars),

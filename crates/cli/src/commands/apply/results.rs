@@ -10,7 +10,7 @@ use std::path::PathBuf;
 pub struct Results {
     outputs: Vec<Output>,
     /// The number of vectors that a run gives.
-    pub vectors: usize,
+    vectors: usize,
     /// The file to draw in, and a trace for each vector of each run.
     plot: Option<(PathBuf, Vec<Trace>)>,
 }
@@ -80,14 +80,14 @@ impl Results {
         Ok(Self { outputs, vectors, plot })
     }
 
-    /// Adds to one of the vectors of one run.
-    pub fn write(&mut self, run: usize, vector: usize, elements: Slice) -> Result<(), Failure> {
+    /// Adds to one of the vectors of one run, which will have `length` elements in all.
+    pub fn write(&mut self, run: usize, vector: usize, elements: Slice, length: usize) -> Result<(), Failure> {
         if let Some((_, traces)) = &mut self.plot {
             traces[run * self.vectors + vector].extend(elements);
         }
         let (output, channel) =
             if self.outputs.len() == self.vectors { (vector, run) } else { (0, vector) };
-        Ok(self.outputs.get_mut(output).map_or(Ok(()), |output| output.write(channel, elements))?)
+        Ok(self.outputs.get_mut(output).map_or(Ok(()), |output| output.write(channel, elements, length))?)
     }
 
     /// Completes every file, and only then replaces the old ones.

@@ -8,12 +8,12 @@ import Kikori.Internal.Vector.Unbox
 data Step s a = Step s a
 
 generateLoop :: Unbox a => Int -> (Int -> a) -> Vector a
-generateLoop n element = performing (allocate n >>= \v -> fill v 0)
+generateLoop n element = performing (allocate (limited n) >>= \v -> fill v 0)
   where fill v !i = if i < n then (poke v i $! element i) >> fill v (i + 1) else pure v
 {-# NOINLINE generateLoop #-}
 
 scanLoop :: Unbox a => Int -> s -> (s -> Int -> Step s a) -> Vector a
-scanLoop n initial step = performing (allocate n >>= \v -> fill v initial 0)
+scanLoop n initial step = performing (allocate (limited n) >>= \v -> fill v initial 0)
   where
     fill v state !i
       | i < n = case step state i of Step next x -> poke v i x >> fill v next (i + 1)
@@ -22,13 +22,13 @@ scanLoop n initial step = performing (allocate n >>= \v -> fill v initial 0)
 
 -- | A strict left fold. Once a state is @settled@, no step changes it, so the VM may stop there.
 foldLoop :: (s -> Bool) -> Int -> s -> (s -> Int -> s) -> s
-foldLoop settled n initial step = go initial 0
+foldLoop settled n initial step = limited n `seq` go initial 0
   where go !state !i = if i < n && not (settled state) then go (step state i) (i + 1) else state
 {-# NOINLINE foldLoop #-}
 
 -- | A left fold that makes only the steps whose results are needed.
 lazyFoldLoop :: Int -> s -> (s -> Int -> s) -> s
-lazyFoldLoop n initial step = go (n - 1)
+lazyFoldLoop n initial step = go (limited n - 1)
   where go !i = if i < 0 then initial else step (go (i - 1)) i
 {-# NOINLINE lazyFoldLoop #-}
 
@@ -40,7 +40,7 @@ productLoop = tree (*) 1
 
 -- | The order in which kernels combine floats: see @kikori_kernel::reduce@.
 tree :: RealFloat a => (a -> a -> a) -> a -> Int -> (Int -> a) -> a
-tree combine identity n element = if n == 0 then identity else blocks 0 (cover block)
+tree combine identity n element = if limited n == 0 then identity else blocks 0 (cover block)
   where
     lanes = if floatDigits identity == 24 then 64 else 32
     block = 16 * lanes
@@ -55,6 +55,10 @@ tree combine identity n element = if n == 0 then identity else blocks 0 (cover b
       | first + gap >= end || gap == lanes = lane identity first end
       | otherwise = combine (halves first end (2 * gap)) (halves (first + gap) end (2 * gap))
     lane !total !i end = if i < end then lane (combine total (element i)) (i + lanes) end else total
+
+limited :: Int -> Int
+limited n = if n > longest then error ("a vector would have more than " ++ show longest ++ " elements") else n
+  where longest = 17592186044416 :: Int
 
 -- | Marks a loop that no kernel can run, with the reason that @kikori explain@ gives.
 sequentially :: String -> a -> a
