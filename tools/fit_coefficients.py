@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mpmath as mp  # type: ignore[import-untyped]
+from mpmath import mpf as Real
 
 mp.mp.prec = 240
-Real = mp.mpf
 Function = Callable[[Real], Real]
 
 TARGET = (
@@ -162,7 +162,7 @@ def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
         *coefficients, level = mp.lu_solve(mp.matrix(rows), [y for _, y, _ in chosen])
         errors = [w * (y - mp.polyval(coefficients[::-1], x)) for x, y, w in points]
         if max(map(abs, errors)) < abs(level) * 1.001:
-            return coefficients
+            return list(coefficients)
         reference = []
         for k, error in enumerate(errors):
             if abs(error) < abs(level) * 0.999:

@@ -111,6 +111,10 @@ impl<'a> Rewriter<'a> {
         Some(op.map_operands(|value| Term { rewriter: self, value, ty: kernel.ty(value) }))
     }
 
+    pub(crate) fn is_index(&self, value: Value) -> bool {
+        *self.made.borrow().builder.kernel.node(value) == Node::Index
+    }
+
     pub(crate) fn range(&self, value: Value) -> Range {
         self.made.borrow().ranges[value.index()]
     }

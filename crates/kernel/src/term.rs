@@ -64,6 +64,10 @@ impl<'a> Term<'a> {
         self.rewriter.is_uniform(self.value)
     }
 
+    pub(crate) fn is_index(self) -> bool {
+        self.rewriter.is_index(self.value)
+    }
+
     pub fn definition(self) -> Option<Op<Term<'a>>> {
         self.rewriter.definition(self.value)
     }

@@ -50,7 +50,7 @@ fn to_float(a: Term, to: Type) -> Term {
             let large = (a.abs().convert(Type::U64) >> 53).differs(0);
             a.unless(large, sticky).convert(Type::F64).convert(to)
         }
-        _ if small => (a + SHIFT.to_bits()).bitcast(to) - SHIFT,
+        _ if small => from_small(a),
         (from, _) => {
             let (low_shift, high_shift) = (2_f64.powi(52), 2_f64.powi(84));
             let offset = if from.is_signed() { 1_u64 << 63 } else { 0 };
@@ -78,9 +78,9 @@ fn to_integer(x: Term, to: Type) -> Term {
         _ => {
             let x = if to.is_signed() { x } else { x.max(0.0) };
             let whole = x.unary(Unary::Trunc);
-            exact(whole, to).unless_rarely(!x.abs().below(TWO_TO_51), || {
+            to_small(whole, to).unless_rarely(!x.abs().below(TWO_TO_51), || {
                 let high = (whole * TWO_TO_32.recip()).unary(Unary::Floor);
-                let joined = (exact(high, to) << 32) + exact(whole - high * TWO_TO_32, to);
+                let joined = (to_small(high, to) << 32) + to_small(whole - high * TWO_TO_32, to);
                 joined
                     .unless(x.at_least(max), max)
                     .unless(x.below(min), min)
@@ -91,6 +91,11 @@ fn to_integer(x: Term, to: Type) -> Term {
 }
 
 /// Converts a whole `F64` below 2^51 in magnitude.
-fn exact(whole: Term, to: Type) -> Term {
+pub fn to_small(whole: Term, to: Type) -> Term {
     (whole + SHIFT).bitcast(to) - SHIFT.to_bits()
+}
+
+/// Converts a 64-bit integer below 2^51 in magnitude to `F64`.
+pub fn from_small(a: Term) -> Term {
+    (a + SHIFT.to_bits()).bitcast(Type::F64) - SHIFT
 }

@@ -120,6 +120,7 @@ fn reduce_double<'a>(x: Term<'a>, grid: Grid) -> (Term<'a>, Term<'a>) {
     let sum = top + middle;
     let rest = (top - sum) + middle + bottom;
     let [pi, pi_low] = PI.parts(Type::F64);
-    let r = sum.fma(pi, rest.fma(pi, sum * pi_low)) + (x - x);
+    // The last term makes a NaN of an infinite angle.
+    let r = sum.fma(pi, rest.fma(pi, sum * pi_low)) + x * 0.0;
     (if grid == Grid::Between { r } else { r.flip_sign(x.sign_bit()) }, odd)
 }

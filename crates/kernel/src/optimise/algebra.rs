@@ -1,12 +1,12 @@
 //! Identities of arithmetic, logic and conversion.
 
 use crate::term::Term;
-use crate::{Binary, Compare, Denormals, Op, Scalar, Type, Unary, range};
+use crate::{Binary, Compare, Denormals, Node, Op, Scalar, Type, Unary, range};
 
 pub fn simplify(ty: Type, op: Op<Term>, denormals: Denormals) -> Option<Term> {
     match op {
         Op::Unary(op, a) => unary(op, a, denormals),
-        Op::Binary(op, a, b) if op.commutes(ty) && rank(a) < rank(b) => Some(b.binary(op, a)),
+        Op::Binary(op, a, b) if op.commutes(ty) && out_of_order(a, b) => Some(b.binary(op, a)),
         Op::Binary(op, a, b) if ty.is_float() => float(op, a, b, denormals),
         Op::Binary(op, a, b) => (b.integer().and_then(|number| with_constant(op, a, number)))
             .or_else(|| integer(op, a, b))
@@ -20,7 +20,12 @@ pub fn simplify(ty: Type, op: Op<Term>, denormals: Denormals) -> Option<Term> {
     }
 }
 
-/// Commuting operands are put in falling rank, so that constants are on the right.
+/// Commuting operands have one order, with constants on the right.
+fn out_of_order(a: Term, b: Term) -> bool {
+    (rank(a), b.value) < (rank(b), a.value)
+}
+
+/// 0 for a constant, 1 for another uniform value, and 2 for the rest.
 fn rank(term: Term) -> u8 {
     u8::from(term.constant().is_none()) + u8::from(!term.is_uniform())
 }
@@ -139,12 +144,25 @@ fn integer<'a>(op: Binary, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>> {
             Some((other, same) | (same, other)) if same == b => other,
             _ => a + negated(b)?,
         },
-        And | Or if a.ty() == Type::Bool => {
-            let opposite = |a: Term, b: Term| matches!(a.definition(), Some(Op::Unary(Unary::Not, x)) if x.value == b.value);
-            (opposite(a, b) || opposite(b, a)).then(|| a.like(i32::from(op == Or)))?
-        }
+        And | Or | Xor if are_opposite(a, b) => a.like(if op == And { 0 } else { -1 }),
         _ => return None,
     })
+}
+
+/// Whether one value is plainly the `Not` of another.
+pub fn are_opposite<'a>(a: Term<'a>, b: Term<'a>) -> bool {
+    let inverts = |a: Term<'a>, b: Term<'a>| match (a.definition(), b.definition()) {
+        (Some(Op::Unary(Unary::Not, x)), _) => x == b,
+        (Some(Op::Compare(first, p, q)), Some(Op::Compare(second, r, s))) => {
+            match (first, second) {
+                (Compare::Eq, Compare::Ne) => (p, q) == (r, s),
+                (Compare::Lt, Compare::Le) => (p, q) == (s, r) && !p.ty().is_float(),
+                _ => false,
+            }
+        }
+        _ => false,
+    };
+    inverts(a, b) || inverts(b, a)
 }
 
 /// Brings the uniform operands of a chain together, so that they are combined outside the loop.
@@ -174,7 +192,7 @@ fn compare<'a>(op: Compare, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>> {
     if a == b && !a.range().may_be_nan() {
         return Some(a.rewriter.constant(matches!(op, Compare::Eq | Compare::Le).into()));
     }
-    if symmetric && rank(a) < rank(b) {
+    if symmetric && out_of_order(a, b) {
         return Some(b.compare(op, a));
     }
     let flag = match a.definition() {
@@ -195,6 +213,9 @@ fn convert(a: Term, to: Type, denormals: Denormals) -> Option<Term> {
         if least >= to.limits().0.max(i32::MIN.into()) && greatest <= i32::MAX.into() {
             return Some(a.convert(Type::I32).convert(to));
         }
+    }
+    if to.is_integer() && a.is_index() && to.bytes() < from.bytes() {
+        return Some(a.rewriter.node(to, Node::Index));
     }
     let to_single = (from, to, denormals) == (Type::F64, Type::F32, Denormals::Keep);
     Some(match a.definition()? {

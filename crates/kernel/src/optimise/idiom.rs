@@ -24,14 +24,15 @@ fn saturation(clamped: Term, ty: Type) -> Option<Term> {
     without_clamp(clamped, ty).map(|inner| inner.saturate(ty))
 }
 
-/// Takes off one `Min` or `Max` that saturating to `ty` makes needless.
-fn without_clamp(term: Term, ty: Type) -> Option<Term> {
+/// Takes off the `Min`s and `Max`es that saturating to `ty` makes needless, if there are any.
+fn without_clamp<'a>(term: Term<'a>, ty: Type) -> Option<Term<'a>> {
     let (min, max) = ty.limits();
-    match term.definition()? {
+    let peel = |term: &Term<'a>| match term.definition()? {
         Op::Binary(Binary::Min, inner, limit) if limit.integer()? >= max => Some(inner),
         Op::Binary(Binary::Max, inner, limit) if limit.integer()? <= min => Some(inner),
         _ => None,
-    }
+    };
+    std::iter::successors(peel(&term), peel).last()
 }
 
 fn saturating(wide: Term, ty: Type) -> Option<Term> {

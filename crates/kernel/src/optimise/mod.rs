@@ -6,6 +6,7 @@ mod guard;
 mod idiom;
 mod narrow;
 mod select;
+mod uniform;
 
 use crate::rewrite::Rewriter;
 use crate::term::Term;
@@ -42,4 +43,5 @@ fn simplify<'a>(rewriter: &'a Rewriter, ty: Type, op: Op<Term<'a>>) -> Option<Te
     algebra::simplify(ty, op, denormals)
         .or_else(|| select::simplify(op, denormals))
         .or_else(|| idiom::recognise(ty, op))
+        .or_else(|| uniform::clamp(op))
 }

@@ -1,5 +1,6 @@
 //! Selects that are really logic, minima, maxima or magnitudes.
 
+use super::algebra::are_opposite;
 use crate::term::Term;
 use crate::{Binary, Compare, Denormals, Op, Scalar, Type, Unary};
 
@@ -37,6 +38,13 @@ fn logic<'a>(condition: Term<'a>, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>> 
         _ if b == condition || known(b) == Some(0) => condition & a,
         _ if known(a) == Some(0) => !condition & b,
         _ if known(b) == Some(1) => !condition | a,
+        _ if a.ty() == Type::Bool && are_opposite(a, b) => condition ^ b,
+        // Counting.
+        _ if (a.integer(), b.integer()) == (Some(1), Some(0)) => condition.convert(a.ty()),
+        _ if (a.integer(), b.integer()) == (Some(0), Some(1)) => (!condition).convert(a.ty()),
+        (_, Some(Op::Convert(p)), Some(Op::Convert(q))) if [p.ty(), q.ty()] == [Type::Bool; 2] => {
+            condition.select(p, q).convert(a.ty())
+        }
         _ => return None,
     })
 }

@@ -309,6 +309,17 @@ impl Generator<'_> {
             3 => vec![(And, self.random.pick(&[15, 0xff, 0xff00]))],
             _ => vec![],
         };
+        if self.random.one_in(3) {
+            let bound = self.random.scalar(wide);
+            let bound = self.parameter(bound);
+            let bound = self.builder.parameter_value(bound);
+            let (p, q) = self.random.pick(&[(value, bound), (bound, value)]);
+            if self.random.one_in(2) {
+                return self.builder.compare(self.random.pick(Compare::ALL), p, q);
+            }
+            value =
+                self.builder.binary(self.random.pick(&[Min, Max, Div, Rem, DivFloor, Mod]), p, q);
+        }
         let clamp =
             [(Max, min), (Min, max)].into_iter().filter(|_| !self.random.one_in(4)).collect();
         for (op, number) in [scale, clamp].concat() {

@@ -169,3 +169,25 @@ fn division_by_any_constant_is_a_product() {
         }
     }
 }
+
+#[test]
+fn a_byte_is_compared_with_a_length_as_a_byte() {
+    let check = |b: &mut Builder| {
+        let (position, length) = (wide(b, U8), b.parameter(I64));
+        b.less_or_equal(length, position)
+    };
+    assert_eq!(work(check), "le.bool and.bool");
+}
+
+#[test]
+fn an_index_is_limited_and_divided_by_a_width_in_32_bits() {
+    let with_width = |op, steps| {
+        work(|b| {
+            let (index, width) = (b.index(I64), b.parameter(I64));
+            let result = b.binary(op, index, width);
+            chain(b, result, steps, F32)
+        })
+    };
+    assert_eq!(with_width(Min, &[(Max, 0)]), "min.i32 convert.f32");
+    assert_eq!(with_width(DivFloor, &[]), "div_floor.i32 convert.f32");
+}

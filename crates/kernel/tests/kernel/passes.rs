@@ -127,3 +127,32 @@ fn virtual_arrays_keep_meaning() {
     let without_any = Suite::default().random_kernels(seeds(), back_end);
     assert!(without_any < seeds().count() * 3 / 4);
 }
+
+#[test]
+fn legalised_division_is_exact_around_multiples() {
+    let mut random = testing::Random::new(11);
+    for _ in seeds().step_by(4) {
+        let ty = random.pick(&[Type::I16, Type::U16, Type::I32, Type::U32, Type::I64, Type::U64]);
+        let (divisor, shift) = (random.scalar(ty), random.below(ty.bits() as usize) as i128);
+        let mut builder = Builder::new("quotients");
+        let (dividend, uniform, varying) =
+            (builder.input(ty), builder.parameter(ty), builder.input(ty));
+        let dividend = builder.binary_with(Binary::Shr, dividend, shift);
+        for (op, by) in [Binary::Div, Binary::DivFloor]
+            .into_iter()
+            .flat_map(|op| [(op, uniform), (op, varying)])
+        {
+            let quotient = builder.binary(op, dividend, by);
+            builder.output(quotient);
+        }
+        let near_multiple = |at| {
+            let any = random.scalar(ty).to_i128() >> shift;
+            let multiple = any - any.checked_rem(divisor.to_i128()).unwrap_or(0);
+            Scalar::from_i128(ty, (multiple + at as i128 % 3 - 1) << shift)
+        };
+        let inputs = [Array::from_fn(ty, 60, near_multiple), Array::from_fn(ty, 60, |_| divisor)];
+        let case = Case::new(builder.finish(), 60, vec![divisor], &mut random);
+        let case = Case { inputs: inputs.map(Result::unwrap).into(), ..case };
+        case.check(&Run::of(&case.kernel.legalise(bare).unwrap(), &case));
+    }
+}
