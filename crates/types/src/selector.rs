@@ -92,7 +92,8 @@ impl Frontend {
 
     /// Whether Core is a [`failure`](Self::failure), which is as cheap to repeat as to share.
     pub(crate) fn is_failure(&self, expr: &Expr) -> bool {
-        matches!(*expr.head().kind, ExprKind::Global(id) if self.standard_name(Entity::Value(id)) == FAILURE)
+        let ExprKind::Global(id) = *expr.head().kind else { return false };
+        self.standard_name(Entity::Value(id)) == FAILURE
     }
 
     /// Core that ends the program with a message. It has no span; `span` is for a compile error.

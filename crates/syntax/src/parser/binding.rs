@@ -27,7 +27,7 @@ impl Parser<'_> {
         if self.eat(Kind::Where) { self.declarations() } else { Ok(Declarations::default()) }
     }
 
-    /// Adds a declaration, and says whether it was a function's clause, which the next may continue.
+    /// Adds a declaration, and says whether it was a clause that the next may continue.
     pub(super) fn declaration(
         &mut self,
         to: &mut Declarations,

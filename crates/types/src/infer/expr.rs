@@ -202,7 +202,9 @@ impl Checker<'_> {
             let (from, to) = match self.types.as_function(rest) {
                 Some(parts) => parts,
                 None => {
-                    let annotated = matches!(&clauses.clauses[..], [only] if matches!(*only.patterns[position], PatternKind::Annotated(..)));
+                    let first = clauses.clauses.first().map(|it| &*it.patterns[position]);
+                    let annotated = clauses.clauses.len() == 1
+                        && matches!(first, Some(PatternKind::Annotated(..)));
                     let (from, to) =
                         (if annotated { self.hole() } else { self.unknown() }, self.hole());
                     let function = self.types.function(&[from], to);

@@ -243,9 +243,20 @@ impl<'a> Checker<'a> {
         let (expected, found) = (printer.show(expected), printer.show(found));
         let note = match (clash, rigid) {
             (Clash::Infinite, _) => Some("the type would have to contain itself".to_owned()),
-            (Clash::Escape(variable), _) => Some(format!("the type `{}` cannot leave the `forall` or the pattern that binds it; a variable that must be polymorphic needs a signature", printer.show(variable))),
-            (Clash::Impredicative, _) => Some("a type variable cannot stand for a type with `forall`: the extension ImpredicativeTypes is not supported".to_owned()),
-            (_, Some(rigid)) => Some(format!("`{}` stands for any type, so it matches only itself", printer.show(rigid))),
+            (Clash::Escape(variable), _) => Some(format!(
+                "the type `{}` cannot leave the `forall` or the pattern that binds it; \
+                 a variable that must be polymorphic needs a signature",
+                printer.show(variable)
+            )),
+            (Clash::Impredicative, _) => Some(
+                "a type variable cannot stand for a type with `forall`: \
+                 the extension ImpredicativeTypes is not supported"
+                    .to_owned(),
+            ),
+            (_, Some(rigid)) => {
+                let rigid = printer.show(rigid);
+                Some(format!("`{rigid}` stands for any type, so it matches only itself"))
+            }
             _ if lacks_arguments => Some("it may be given too few arguments".to_owned()),
             (Clash::Different(a, b), None) => {
                 let (a, b) = (printer.show(a), printer.show(b));

@@ -1,4 +1,4 @@
-//! Patterns. One that unpacks hidden types or dictionaries enters their scope, and its clause leaves it.
+//! Patterns. The types and dictionaries that one unpacks are in scope to the end of its clause.
 
 use super::{Checker, TypeVariable};
 use crate::{

@@ -1,4 +1,4 @@
-//! Rewrite rules. A rule is polymorphic in every type and dictionary that its left side leaves open.
+//! Rewrite rules. Each is polymorphic in the types and dictionaries that its left side leaves open.
 
 use super::Checker;
 use crate::{

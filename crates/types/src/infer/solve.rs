@@ -9,7 +9,7 @@ use crate::{
     ty::{Fit, Node, Ty},
     typed::{Dictionary, Evidence},
 };
-use kikori_core::{GlobalId, TyConId};
+use kikori_core::{GlobalId, TyConId, builtin};
 use kikori_diagnostic::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -192,6 +192,7 @@ impl Checker<'_> {
             if steps.next().is_none() {
                 return Err(Error::LongSolution(self.show(wanted.root)).at(wanted.span));
             }
+            self.improve(wanted.constraint);
             let scopes = std::iter::successors(wanted.givens, |&it| self.scopes[it].outer);
             let mut facts = scopes.flat_map(|scope| &self.scopes[scope].facts);
             if let Some(&(_, given)) =
@@ -212,7 +213,18 @@ impl Checker<'_> {
         Ok(stuck)
     }
 
-    pub(super) fn unsolved(&mut self, wanted: &Wanted) -> Diagnostic {
+    /// The library's `IsUnit a` stands for `a ~ ()`, which is how `printf` in `IO` gives `()`.
+    fn improve(&mut self, constraint: Ty) {
+        let (class, ty) = self.types.as_constraint(constraint);
+        if self.frontend.standard_name(Entity::Type(class)) == "IsUnit"
+            && let (unknown, Node::Unknown { .. }) = self.types.view(ty)
+        {
+            let unit = self.types.con(builtin::tuple(0));
+            self.types.link(unknown, unit);
+        }
+    }
+
+    fn unsolved(&mut self, wanted: &Wanted) -> Diagnostic {
         let (class, ty) = self.types.as_constraint(wanted.constraint);
         let (head, _) = self.types.spine(ty);
         let (head, lookup) = (self.types.node(head), self.lookup(wanted.constraint));
@@ -230,7 +242,7 @@ impl Checker<'_> {
                 let hint = format!("add `{shown}` to the context of the signature or instance");
                 (Error::NoInstance(shown), Some(hint))
             }
-            (Node::Con(kikori_core::builtin::FUNCTION), _) => {
+            (Node::Con(builtin::FUNCTION), _) => {
                 let hint = if is_numeric {
                     "a number is used as a function, or a function as a number"
                 } else {

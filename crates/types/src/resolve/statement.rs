@@ -102,7 +102,7 @@ impl Resolver<'_> {
                     let (list_pattern, list) = build.variable("xs");
                     let step = build.test(item, pattern, body, rest);
                     let step = build.lambda([item_pattern, rest_pattern], step);
-                    // Naming the source has it checked first, so that it gives the pattern its type.
+                    // Once named, the source is checked first and gives the pattern its type.
                     build.take_apart(source, list_pattern, build.call("foldr", [step, tail, list])?)
                 }
                 (guard, _) => self.filter(guard, body, tail),
