@@ -1,7 +1,7 @@
 //! What goes into a call, and what comes out.
 #![allow(unsafe_code)]
 
-use kikori_kernel::{Array, Scalar, Slice, SliceMut, Type};
+use kikori_kernel::{Array, Element, Scalar, Slice, SliceMut, Type};
 use std::ops::Range;
 
 /// One argument of a call.
@@ -21,6 +21,18 @@ impl From<Scalar> for Argument<'_> {
     }
 }
 
+macro_rules! from_numbers {
+    ($($number:ty)*) => {$(
+        impl From<$number> for Argument<'_> {
+            fn from(number: $number) -> Self {
+                Argument::Scalar(number.into())
+            }
+        }
+    )*};
+}
+
+from_numbers!(bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+
 impl<'a> From<Slice<'a>> for Argument<'a> {
     fn from(elements: Slice<'a>) -> Self {
         Argument::Array(elements)
@@ -33,6 +45,24 @@ impl<'a> From<Slice<'a>> for Argument<'a> {
 pub enum Returned {
     Scalar(Scalar),
     Array(Array),
+}
+
+impl Returned {
+    /// The number, if it is a scalar of this type.
+    pub fn scalar<T: Element>(&self) -> Option<T> {
+        match self {
+            Returned::Scalar(scalar) => scalar.get(),
+            Returned::Array(_) => None,
+        }
+    }
+
+    /// The elements, if it is an array of this type.
+    pub fn elements<T: Element>(&self) -> Option<&[T]> {
+        match self {
+            Returned::Scalar(_) => None,
+            Returned::Array(array) => array.typed(),
+        }
+    }
 }
 
 /// An array of a host that has only pointers. It may have any alignment.
