@@ -35,7 +35,12 @@ impl Draft {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         if path == Path::new(PIPE) || existing.as_ref().is_some_and(|it| !it.is_file()) {
-            return Ok(Self { file: tempfile::tempfile()?, path: path.into(), target: None, name: None });
+            return Ok(Self {
+                file: tempfile::tempfile()?,
+                path: path.into(),
+                target: None,
+                name: None,
+            });
         }
         let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
         let links = std::iter::successors(Some(std::path::absolute(path)?), follow);
@@ -43,7 +48,9 @@ impl Draft {
         let (file, name) = match unnamed::create(folder(&target)) {
             Ok(file) => (file, None),
             Err(_) => {
-                let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
+                let create = |name: &Path| {
+                    File::options().read(true).write(true).create_new(true).open(name)
+                };
                 beside(&target, create).map(|(file, name)| (file, Some(name)))?
             }
         };

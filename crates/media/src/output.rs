@@ -89,7 +89,7 @@ impl Output {
     /// Adds to the end of a channel, which will have `length` elements in all.
     pub fn write(&mut self, channel: usize, elements: Slice, length: usize) -> Result<(), Error> {
         format::check_size(&Description { frames: length, ..self.description.clone() })
-.and_then(|()| self.waiting[channel].push(elements))
+            .and_then(|()| self.waiting[channel].push(elements))
             .and_then(|()| self.flush())
             .map_err(|cause| cause.of(&self.path))
     }

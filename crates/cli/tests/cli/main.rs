@@ -1,6 +1,9 @@
 //! Tests that run the `kikori` command.
 
+mod apply;
 mod conformance;
+mod folder;
+mod manual;
 
 use std::process::Command;
 

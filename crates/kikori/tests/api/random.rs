@@ -20,7 +20,7 @@ fn fill(template: &str, parts: &[String]) -> String {
 
 /// An `Int`, from these variables.
 fn scalar(variables: &'static [&'static str]) -> BoxedStrategy<String> {
-    let leaf = prop_oneof![3 => select(variables).prop_map(String::from), 1 => (-3..9).prop_map(|n| format!("({n})"))];
+    let leaf = prop_oneof![3 => select(variables).prop_map(String::from), 1 => (-3..9).prop_map(|n| format!("({n} :: Int)"))];
     let templates = select(
         &[
             "# + #",

@@ -146,8 +146,8 @@ pub(crate) fn check_size(description: &Description) -> Result<(), Cause> {
             Err(Cause::TooLarge("a WAV file holds 4 GiB; write .raw or .npy".into()))
         }
         Format::Npy | Format::Raw if sample_bytes(description) > LARGEST_FILE => {
- Err(Cause::TooLarge("an output holds 1 TiB".into()))
-}
+            Err(Cause::TooLarge("an output holds 1 TiB".into()))
+        }
         Format::Png | Format::Jpeg | Format::Obj => check_memory(sample_bytes(description)),
         _ => Ok(()),
     }
@@ -163,7 +163,8 @@ fn check_memory(bytes: u64) -> Result<(), Cause> {
 }
 
 fn sample_bytes(description: &Description) -> u64 {
-    (description.frames as u64).saturating_mul((description.channels * description.encoding.bytes()) as u64)
+    (description.frames as u64)
+        .saturating_mul((description.channels * description.encoding.bytes()) as u64)
 }
 
 /// Completes a file that holds the room for a header, then its samples.

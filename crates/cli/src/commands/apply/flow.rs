@@ -41,9 +41,12 @@ pub fn run(
         for result in function.call(&Vec::from_iter(arguments))? {
             match result {
                 Returned::Scalar(scalar) => scalars.push(scalar),
-                Returned::Array(array) => {
-                    results.write(run, vectors.next().unwrap_or_default(), array.as_slice(), array.len())?
-                }
+                Returned::Array(array) => results.write(
+                    run,
+                    vectors.next().unwrap_or_default(),
+                    array.as_slice(),
+                    array.len(),
+                )?,
             }
         }
     }
@@ -95,7 +98,8 @@ fn in_blocks(
                 }
                 Turn::Rewind(argument) => run.next[argument] = 0,
                 Turn::Output => {
-                    for (vector, &length) in run.stream.lengths().into_iter().flatten().enumerate() {
+                    for (vector, &length) in run.stream.lengths().into_iter().flatten().enumerate()
+                    {
                         results.write(position, vector, run.stream.output(vector), length)?;
                     }
                 }

@@ -81,13 +81,22 @@ impl Results {
     }
 
     /// Adds to one of the vectors of one run, which will have `length` elements in all.
-    pub fn write(&mut self, run: usize, vector: usize, elements: Slice, length: usize) -> Result<(), Failure> {
+    pub fn write(
+        &mut self,
+        run: usize,
+        vector: usize,
+        elements: Slice,
+        length: usize,
+    ) -> Result<(), Failure> {
         if let Some((_, traces)) = &mut self.plot {
             traces[run * self.vectors + vector].extend(elements);
         }
         let (output, channel) =
             if self.outputs.len() == self.vectors { (vector, run) } else { (0, vector) };
-        Ok(self.outputs.get_mut(output).map_or(Ok(()), |output| output.write(channel, elements, length))?)
+        Ok(self
+            .outputs
+            .get_mut(output)
+            .map_or(Ok(()), |output| output.write(channel, elements, length))?)
     }
 
     /// Completes every file, and only then replaces the old ones.
