@@ -32,7 +32,7 @@ fn trials() -> Vec<(String, Op<Argument>)> {
         let near = Op::Math2(function, Between(0.25, 4.0), Between(0.25, 512.0));
         trials.push((format!("{function} of moderate numbers"), near));
     }
-    for y in [1.0 / 2.2, 2.5, -2.5, 4.0, 63.5] {
+    for y in [1.0 / 2.2, 2.5, -2.5, 4.0, -63.0, 63.5] {
         trials.push((format!("pow x {y}"), pow(Every, Constant(y))));
     }
     trials.push(("pow 10 y".into(), pow(Constant(10.0), Every)));

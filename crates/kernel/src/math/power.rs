@@ -3,7 +3,7 @@
 use super::coefficients::{EXP2, LOG2, LOG2_CUBIC, LOG2_LINEAR, LOG2_PRECISE};
 use super::exponential::{scale, scale_far};
 use super::logarithm::{Split, is_outside, with_special_values};
-use super::{Format, Whole};
+use super::{Format, Whole, two_to};
 use crate::Unary;
 use crate::term::Term;
 use std::f64::consts::LOG2_E;
@@ -19,18 +19,14 @@ pub fn pow<'a>(x: Term<'a>, y: Term<'a>) -> Term<'a> {
     let in_range = f64::from(format.max_exponent - 3);
     let (usual, special) = match (x.float(), y.float()) {
         (_, Some(exponent)) if exponent.abs() <= MODERATE => {
-            if let Some(product) = without_logarithm(x, exponent) {
+            if let Some(product) = plain_product(x, exponent) {
                 return product;
             }
-            let split = Split::new(x);
-            let (k, r) = if exponent.abs() <= SMALL {
-                let log = split.log_of_mantissa() * LOG2_E;
-                reduce(y, split.exponent, log, split.exponent + log)
+            if exponent.fract() == 0.0 {
+                whole_power(x, exponent as i32)
             } else {
-                extended_log2(split).times(y)
-            };
-            let limit = (in_range / exponent.abs().max(1.0)).floor() as i32;
-            (scale(exp2(r), k), is_outside(x, super::two_to(-limit), super::two_to(limit)))
+                fractional_power(x, exponent)
+            }
         }
         (Some(base), _) if base >= format.min_normal() && base.is_finite() => {
             let (k, r) = precise_log2(Split::new(x)).normalised().times(y);
@@ -48,7 +44,7 @@ pub fn pow<'a>(x: Term<'a>, y: Term<'a>) -> Term<'a> {
 }
 
 /// The exponents for which a few products are within the bound on errors.
-fn without_logarithm(x: Term, exponent: f64) -> Option<Term> {
+fn plain_product(x: Term, exponent: f64) -> Option<Term> {
     // Unlike a square root, a power takes -0 to +0 and minus infinity to infinity.
     let root = || x.unary(Unary::Sqrt).abs().unless(x.equals(-f64::INFINITY), f64::INFINITY);
     Some(match exponent {
@@ -64,6 +60,39 @@ fn without_logarithm(x: Term, exponent: f64) -> Option<Term> {
         4.0 => (x * x) * (x * x),
         _ => return None,
     })
+}
+
+/// Squares and multiplies in twice the precision. Also tells where that leaves the range of floats.
+fn whole_power<'a>(x: Term<'a>, exponent: i32) -> (Term<'a>, Term<'a>) {
+    let product = |a: Term<'a>, b: Term<'a>| Sum { high: a * b, low: a.fma(b, -(a * b)) };
+    let count = exponent.unsigned_abs();
+    let mut power = product(x, x);
+    for bit in (0..count.ilog2()).rev() {
+        if count >> bit & 1 == 1 {
+            let Sum { high, low } = product(power.high, x);
+            power = Sum { high, low: power.low.fma(x, low) };
+        }
+        if bit > 0 {
+            let Sum { high, low } = product(power.high, power.high);
+            power = Sum { high, low: (power.high + power.high).fma(power.low, low) };
+        }
+    }
+    let (power, format) = (power.high + power.low, Format::of(x));
+    let least = format.min_normal() * two_to(format.fraction + 2);
+    (if exponent < 0 { 1.0 / power } else { power }, is_outside(power.abs(), least, least.recip()))
+}
+
+/// A power with a constant exponent, and where the base is too extreme for it.
+fn fractional_power(x: Term, exponent: f64) -> (Term, Term) {
+    let (split, y) = (Split::new(x), x.like(exponent));
+    let (k, r) = if exponent.abs() <= SMALL {
+        let log = split.log_of_mantissa() * LOG2_E;
+        reduce(y, split.exponent, log, split.exponent + log)
+    } else {
+        extended_log2(split).times(y)
+    };
+    let limit = (f64::from(Format::of(x).max_exponent - 3) / exponent.abs().max(1.0)) as i32;
+    (scale(exp2(r), k), is_outside(x, two_to(-limit), two_to(limit)))
 }
 
 /// The unevaluated sum of two floats, of which the second is much the smaller.

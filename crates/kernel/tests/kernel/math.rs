@@ -80,7 +80,7 @@ fn functions_of_two_arguments() {
 
 #[test]
 fn powers_with_a_constant_exponent() {
-    let whole = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, -1.0, -2.0, -3.0, 64.0, 101.0];
+    let whole = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 10.0, -1.0, -2.0, -3.0, -4.0, 63.0, 64.0, 101.0];
     let others =
         [0.5, -0.5, 1.5, 1.0 / 2.2, 2.2, 2.4, -2.5, 2.6, 63.5, 1e-9, f64::INFINITY, f64::NAN];
     whole.into_iter().chain(others).for_each(|exponent| check(POW, [None, Some(exponent)]));
