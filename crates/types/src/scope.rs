@@ -10,11 +10,13 @@ use kikori_diagnostic::Diagnostic;
 use kikori_syntax::tree::{Ident, Import, Item, Module};
 use rustc_hash::FxHashMap;
 
+/// A qualifier or none, and what a name means with it.
+type Meaning = (Option<Name>, Entity);
+
 pub(crate) struct Scope {
     pub module: ModuleId,
     own: FxHashMap<(Namespace, Name), Entity>,
-    /// Each meaning of a name, with a qualifier under which it has that meaning, or none.
-    names: FxHashMap<(Namespace, Name), Vec<(Option<Name>, Entity)>>,
+    names: FxHashMap<(Namespace, Name), Vec<Meaning>>,
 }
 
 impl Scope {
@@ -79,7 +81,7 @@ impl Scope {
         Ok(())
     }
 
-    fn meanings(&self, namespace: Namespace, name: &Name) -> &[(Option<Name>, Entity)] {
+    fn meanings(&self, namespace: Namespace, name: &Name) -> &[Meaning] {
         self.names.get(&(namespace, name.clone())).map_or(&[], Vec::as_slice)
     }
 
