@@ -1,10 +1,22 @@
 //! Building expressions, and walking them without regard to their form.
 
-use crate::{Alternative, Binder, Case, Expr, ExprKind, GlobalId, Pattern, TyVar, VarId, builtin};
+use crate::{
+    Alternative, Argument, Binder, Case, Expr, ExprKind, GlobalId, Pattern, TyVar, VarId, builtin,
+};
 use kikori_diagnostic::{Span, deeper};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::sync::Arc;
+
+impl Argument {
+    /// The expression, unless it is a type.
+    pub fn value(&self) -> Option<&Expr> {
+        match self {
+            Argument::Value(value) => Some(value),
+            Argument::Type(_) => None,
+        }
+    }
+}
 
 impl Pattern {
     /// The fields that it binds.
@@ -215,7 +227,7 @@ impl<'de> Deserialize<'de> for Expr {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Argument, Type};
+    use crate::Type;
 
     fn local(id: u32) -> Expr {
         Expr::new(ExprKind::Local(VarId(id)), Span::NONE)

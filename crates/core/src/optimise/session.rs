@@ -8,17 +8,21 @@ use super::{
     summary::{Progress, Summary},
     trace::Misses,
 };
-use crate::{Body, GlobalId, ModuleId, Program, Role};
+use crate::{Argument, Body, Expr, GlobalId, ModuleId, Program, Role};
 use kikori_diagnostic::{Span, deeper};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 // Each budget is a constant, and so much more for each unit of the definition's written size.
-/// Firings that each stem from the one before.
-const LONGEST_CHAIN: (u32, u32) = (2_000, 2);
 const MOST_FIRINGS: (u32, u32) = (30_000, 50);
 /// The size of all that is inlined. Past it the code is right, only less simplified.
 const MOST_GROWTH: (u32, u32) = (200_000, 400);
+
+/// A definition that took in more than this is not inlined itself, or the growth would multiply.
+const MOST_INHERITED_GROWTH: u32 = 20_000;
+
+/// A chain of firings, each stemming from the one before, must shrink an argument in so many steps.
+pub(super) const CHAIN_STRETCH: u32 = 500;
 
 /// The work on one definition.
 pub(super) struct Job {
@@ -31,6 +35,8 @@ pub(super) struct Job {
     pub specialisations: u32,
     size: u32,
     pub firings: u32,
+    /// The sizes of the arguments at the end of the last stretch of a chain.
+    milestone: Vec<u32>,
     growth: u32,
     pub misses: Misses,
     /// The calls that were inlined, if the trace is wanted.
@@ -47,10 +53,19 @@ impl Job {
         base.saturating_add(per_unit.saturating_mul(self.size))
     }
 
-    /// Whether a rule may fire at the end of a chain of this length.
-    pub fn spend_firing(&mut self, chain: u32) -> bool {
+    /// Whether a rule may fire on these arguments, at the end of a chain of this length.
+    pub fn spend_firing(&mut self, chain: u32, arguments: &[Argument]) -> bool {
         self.firings += 1;
-        chain <= self.budget(LONGEST_CHAIN) && self.firings <= self.budget(MOST_FIRINGS)
+        if chain.is_multiple_of(CHAIN_STRETCH) {
+            let sizes = arguments.iter().filter_map(Argument::value).map(Expr::size).collect();
+            let before = std::mem::replace(&mut self.milestone, sizes);
+            if chain > CHAIN_STRETCH
+                && self.milestone.iter().zip(&before).all(|(now, then)| now >= then)
+            {
+                return false;
+            }
+        }
+        self.firings <= self.budget(MOST_FIRINGS)
     }
 
     /// Whether code of this size may be inlined.
@@ -118,7 +133,8 @@ impl Optimiser<'_> {
                     arity: body.arity(),
                     ..Summary::default()
                 };
-                let summary = self.definition(&mut job, &body);
+                let mut summary = self.definition(&mut job, &body);
+                summary.breaks_loop |= job.growth > MOST_INHERITED_GROWTH;
                 self.trace.near_misses.extend(job.misses.finish(id));
                 summary
             }
@@ -141,6 +157,7 @@ impl Optimiser<'_> {
             specialisations,
             size,
             firings: 0,
+            milestone: Vec::new(),
             growth: 0,
             misses: Misses::default(),
             inlined: Vec::new(),

@@ -7,10 +7,10 @@ use crate::{
 use kikori_diagnostic::Span;
 
 /// A copy that asks for a copy, and so on, ends here: polymorphic recursion would not.
-const DEEPEST: u32 = 24;
+const DEEPEST: u32 = 16;
 
 /// The most instances in the dictionaries of one copy.
-const MOST_INSTANCES: usize = 48;
+const MOST_INSTANCES: usize = 24;
 
 impl Optimiser<'_> {
     /// How many arguments, types included, lead up to a global's last dictionary; and the phase

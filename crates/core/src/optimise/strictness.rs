@@ -11,6 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A demand forgets variables past so many, which is safe and keeps the analysis linear.
 const MOST_VARIABLES: usize = 64;
 
+/// Loops nested deeper than this are taken to be lazy, since each level repeats the analysis.
+const DEEPEST_LOOP: u32 = 6;
+
 /// What the analysis found of a definition.
 pub(super) struct Strictness {
     pub strict: Arguments,
@@ -26,6 +29,7 @@ pub(super) fn strictness(program: &Program, global: GlobalId, body: &Expr) -> St
         signatures: FxHashMap::default(),
         strict_lets: FxHashSet::default(),
         types: FxHashMap::default(),
+        loops: 0,
         next: 0,
         changed: false,
     };
@@ -113,6 +117,8 @@ struct Analysis<'a> {
     signatures: FxHashMap<Function, Signature>,
     strict_lets: FxHashSet<VarId>,
     types: FxHashMap<VarId, Type>,
+    /// The number of fixed points being sought.
+    loops: u32,
     /// Above every variable.
     next: u32,
     changed: bool,
@@ -134,8 +140,14 @@ impl Analysis<'_> {
             let arity = value.arity();
             let fails =
                 Signature { arity, strict: (0..arity as usize).collect(), free: Demand::Fails };
-            self.signatures.entry(*name).or_insert(fails);
+            let lazy = Signature { arity, strict: Arguments::default(), free: Demand::NONE };
+            self.signatures.entry(*name).or_insert(if self.loops < DEEPEST_LOOP {
+                fails
+            } else {
+                lazy
+            });
         }
+        self.loops += 1;
         let mut is_stable = false;
         while !std::mem::replace(&mut is_stable, true) {
             for (name, value) in group {
@@ -152,6 +164,7 @@ impl Analysis<'_> {
                 self.signatures.insert(*name, weaker);
             }
         }
+        self.loops -= 1;
     }
 
     /// The signature of a call's head, if the call is saturated.

@@ -105,12 +105,7 @@ impl Simplifier<'_, '_> {
             return Err(k);
         }
         let arguments = self.force_arguments(&mut k, usize::MAX);
-        let values: Vec<_> = (arguments.iter())
-            .filter_map(|argument| match argument {
-                Argument::Value(value) => Some(value.clone()),
-                Argument::Type(_) => None,
-            })
-            .collect();
+        let values: Vec<_> = arguments.iter().filter_map(Argument::value).cloned().collect();
         let is_constant =
             |value: &Expr| matches!(*value.kind, ExprKind::Literal(_) | ExprKind::Con(_));
         let folded = match (primitive, &arguments[..]) {
@@ -146,11 +141,8 @@ impl Simplifier<'_, '_> {
     ) -> Attempt {
         let Some((count, start)) = self.optimiser.specialisable(id) else { return Err(k) };
         let arguments = self.force_arguments(&mut k, count);
-        let is_constant = |argument: &Argument| match argument {
-            Argument::Value(dictionary) => self.is_constant_dictionary(dictionary),
-            Argument::Type(_) => true,
-        };
-        if arguments.len() < count || !arguments.iter().all(is_constant) {
+        let mut dictionaries = arguments.iter().filter_map(Argument::value);
+        if arguments.len() < count || !dictionaries.all(|it| self.is_constant_dictionary(it)) {
             return Err(k);
         }
         if phase < start {

@@ -112,10 +112,21 @@ impl Simplifier<'_, '_> {
         if all.len() != case.alternatives.len() || all.len() == 1 {
             return None;
         }
-        let has_alternative = |id| case.alternatives.iter().any(|it| matches!(it.pattern, Pattern::Con(other, ..) if other == id));
-        let last = all.iter().copied().find(|&id| !has_alternative(id) && program[id].existentials.is_empty())?;
+        let has_alternative = |id| {
+            case.alternatives
+                .iter()
+                .any(|it| matches!(it.pattern, Pattern::Con(other, ..) if other == id))
+        };
+        let last = all
+            .iter()
+            .copied()
+            .find(|&id| !has_alternative(id) && program[id].existentials.is_empty())?;
         let types = program.field_types(last, parameters.into_iter().cloned());
-        Some(Pattern::Con(last, Vec::new(), types.into_iter().map(|ty| self.fresh("x".into(), ty)).collect()))
+        Some(Pattern::Con(
+            last,
+            Vec::new(),
+            types.into_iter().map(|ty| self.fresh("x".into(), ty)).collect(),
+        ))
     }
 
     /// If the alternative to take is known, binds its variables and gives its body.

@@ -119,9 +119,15 @@ impl Simplifier<'_, '_> {
             if output.body.size_within(LARGEST_COPIED).is_none() {
                 // A use of the whole value may have become one of any field.
                 let is_live = |position: usize| {
-                    is_named || input.pattern.binders().get(position).is_some_and(|it| self.usage(it, frame).count > 0)
+                    is_named
+                        || input
+                            .pattern
+                            .binders()
+                            .get(position)
+                            .is_some_and(|it| self.usage(it, frame).count > 0)
                 };
-                let live = output.pattern.binders().iter().enumerate().filter(|(at, _)| is_live(*at));
+                let live =
+                    output.pattern.binders().iter().enumerate().filter(|(at, _)| is_live(*at));
                 let parameters = live.map(|(_, field)| field).chain(is_named.then_some(&binder));
                 output.body = self.jump_to(&output, parameters.cloned().collect(), &result);
             }

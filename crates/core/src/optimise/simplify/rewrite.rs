@@ -6,15 +6,13 @@ use crate::{
     optimise::{
         Cause, Fired, Firing, OptimiseError, Phase, Record,
         rules::{Match, Mismatch, Target, match_call},
+        session::CHAIN_STRETCH,
         shape::under_lets,
         summary::Form,
         unfolding::Version,
     },
 };
 use kikori_diagnostic::{Span, deeper};
-
-/// How far back a chain of firings is searched for the rules that make up a loop.
-const CYCLE_WINDOW: usize = 500;
 
 /// The most characters of an expression that a near miss quotes.
 const QUOTED: usize = 60;
@@ -68,7 +66,7 @@ impl Simplifier<'_, '_> {
         mut k: Continuation,
     ) -> Attempt {
         let rewrites = self.frame(site.frame).rewrites + 1;
-        if !self.job.spend_firing(rewrites) {
+        if !self.job.spend_firing(rewrites, arguments) {
             self.optimiser.failure = Some(self.endless(rule, site));
             return Err(k);
         }
@@ -103,7 +101,7 @@ impl Simplifier<'_, '_> {
         let earlier = |&(_, frame): &(usize, _)| self.frame(frame).rewrite;
         let chain: Vec<_> = std::iter::successors(Some((last, site.frame)), earlier)
             .map(|(rule, _)| rule)
-            .take(CYCLE_WINDOW)
+            .take(CHAIN_STRETCH as usize)
             .collect();
         let mut cycle: Vec<usize> = Vec::new();
         for &rule in chain.iter().rev() {
@@ -120,11 +118,7 @@ impl Simplifier<'_, '_> {
     /// The position of an argument that the function is certain to evaluate, and that ends in a
     /// call after a `case` with only one way through.
     fn hidden_by_case(&mut self, id: GlobalId, arguments: &[Argument]) -> Option<usize> {
-        let values =
-            arguments.iter().enumerate().filter_map(|(position, argument)| match argument {
-                Argument::Value(value) => Some((position, value)),
-                Argument::Type(_) => None,
-            });
+        let values = arguments.iter().enumerate().filter_map(|(at, it)| Some((at, it.value()?)));
         let is_case = |value: &Expr| matches!(*under_lets(value).kind, ExprKind::Case(_));
         values.clone().find(|(_, value)| is_case(value))?;
         let summary = self.optimiser.summary(id, self.job.global);
@@ -222,7 +216,7 @@ impl Simplifier<'_, '_> {
     ) {
         let (record, Some(phase)) = (self.optimiser.options.record, self.phase) else { return };
         // A loop of rules is reported as an error, which needs no more than its start.
-        if record == Record::Nothing || self.frame(site.frame).rewrites as usize > CYCLE_WINDOW {
+        if record == Record::Nothing || self.frame(site.frame).rewrites > CHAIN_STRETCH {
             return;
         }
         let rewrite = (record == Record::Rewrites).then(|| {
@@ -310,7 +304,8 @@ impl Simplifier<'_, '_> {
         {
             return Some(Cause::Shared { value: self.quote(found) });
         }
-        let own = self.program()[function].span;
+        let mut own = self.program()[function].span;
+        self.program()[function].written()?.walk(&mut |part| own = covering(own, part.span));
         let was_here = |&(inlined, call): &(GlobalId, Span)| {
             inlined == function && (contains(call, found.span) || contains(own, found.span))
         };
@@ -330,10 +325,7 @@ impl Simplifier<'_, '_> {
         if version != Version::Written {
             self.optimiser.trace.copies.push((self.job.global, id));
         }
-        let spans = k.operands().map(|operand| operand.expr().span);
-        let call = spans
-            .filter(|span| span.file == site.span.file)
-            .fold(site.span, |all, span| Span { start: all.start.min(span.start), ..all.to(span) });
+        let call = k.operands().map(|operand| operand.expr().span).fold(site.span, covering);
         self.job.inlined.push((id, call));
         self.job.misses.head_inlined(self.optimiser.program, id, site.span);
     }
@@ -355,4 +347,13 @@ impl Target for Simplifier<'_, '_> {
 
 fn contains(outer: Span, inner: Span) -> bool {
     outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// `span`, widened to hold another in its file.
+fn covering(span: Span, other: Span) -> Span {
+    if span.file == other.file {
+        Span { start: span.start.min(other.start), ..span.to(other) }
+    } else {
+        span
+    }
 }
