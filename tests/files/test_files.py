@@ -26,7 +26,7 @@ def command(module, *words):
 
 
 def apply(module, *words, **options):
-    return subprocess.run(command(module, *words), capture_output=True, **options)
+    return subprocess.run(command(module, *words), capture_output=True, check=False, **options)
 
 
 def copy(source, target):
@@ -86,6 +86,14 @@ def test_a_file_that_is_cut_short_is_refused(name):
     assert (done.returncode, name.encode() in done.stderr) == (1, True), done.stderr
 
 
+def test_a_tag_after_the_samples_is_no_part_of_them():
+    sox(PLUCK, "a.aiff")
+    tagged = Path("a.aiff").read_bytes() + b"ANNO\0\0\0\x08abcdefgh"
+    Path("a.aiff").write_bytes(b"FORM" + (len(tagged) - 8).to_bytes(4, "big") + tagged[8:])
+    copy("a.aiff", "out.wav")
+    np.testing.assert_array_equal(levels("out.wav"), levels(PLUCK))
+
+
 def test_a_pipe_from_sox_goes_through():
     synth = ["-n", "-b", 16, "-t", "wav", "-", "synth", 0.1, "sine", 440, "vol", 0.5]
     piped = sox(*synth)
@@ -95,7 +103,7 @@ def test_a_pipe_from_sox_goes_through():
 
 def test_gain_mixing_and_a_biquad_agree_with_sox():
     sox("-n", "-r", 44100, "-b", 16, "-c", 2, "band.wav", "synth", 1, "pinknoise", "vol", 0.8)
-    apply("Chain.hs", "master", PLUCK, "band.wav", "-o", "ours.wav", check=True)
+    apply("Chain.hs", "master", PLUCK, "band.wav", "-o", "ours.wav")
     sox("-m", "-v", 0.5, PLUCK, "-v", 0.25, "band.wav", "theirs.wav", "lowpass", 5000)
     assert np.abs(levels("ours.wav") - levels("theirs.wav")).max() <= 2**-15
 

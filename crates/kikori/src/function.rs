@@ -5,7 +5,7 @@ use crate::{
 };
 use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role, Trace};
 use kikori_diagnostic::Diagnostic;
-use kikori_lower::{Entry, Outcome};
+use kikori_lower::{Entry, Outcome, Reason, Refusal};
 use kikori_vm::{Value, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -66,7 +66,17 @@ impl Haskell {
                 entry: None,
             });
         }
-        let outcome = self.lower(&mut program, function).outcome(function);
+        let mut outcome = self.lower(&mut program, function).outcome(function);
+        let has_vectors =
+            signature.parameters.iter().chain(&signature.results).any(|port| port.array);
+        if self.options.optimise
+            && has_vectors
+            && outcome.plans.is_empty()
+            && outcome.unlowered.is_empty()
+        {
+            let through_list = Refusal { span: program[function].span, reason: Reason::List };
+            outcome.unlowered.push((through_list, false));
+        }
         let (body, ty) = entry.flattened();
         let entry = program.add_global(Global {
             ty: ty.clone().into(),
@@ -89,9 +99,7 @@ impl Haskell {
         let Some(entry) = entry else {
             return Function::of_plan(signature, outcome.plans[0].clone(), &self.options.runtime);
         };
-        let warn = |(refusal, _): &(kikori_lower::Refusal, _)| {
-            Report::new(&refusal.diagnostic(), &self.sources)
-        };
+        let warn = |(refusal, _): &(Refusal, _)| Report::new(&refusal.diagnostic(), &self.sources);
         let machine = Machine {
             haskell: self.clone(),
             program: program.into(),

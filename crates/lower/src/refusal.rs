@@ -26,8 +26,8 @@ impl Refusal {
 #[allow(missing_docs)]
 pub enum Reason {
     #[error(
-        "it recurses until the data says stop; recurse on a constant count, or use a vector fold \
-         whose length is the same for every element"
+        "it recurses until the data says stop; count the rounds by one, up to a bound that is the \
+         same for every element"
     )]
     Recursion,
     #[error("it is too large once unrolled; keep long lists of constants in a vector")]
@@ -55,6 +55,8 @@ pub enum Reason {
     Doubtful,
     #[error("it is a lazy fold whose steps may fail; use the strict fold")]
     LazyFold,
+    #[error("it uses lists or recursion, and no loop of Data.Vector.Unboxed; use those")]
+    List,
     #[error("it always fails")]
     Fails,
     /// The library's own reason, for an operation such as `filter`.

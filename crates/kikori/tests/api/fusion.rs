@@ -32,6 +32,26 @@ fn every_vector_function_of_the_pipelines_is_one_kernel() {
 }
 
 #[test]
+fn recursion_that_counts_to_a_bound_is_an_inner_loop() {
+    for (body, expected) in [
+        ("sum [j * x | j <- [1 .. n]]", [10, 70]),
+        ("let go s j = if j < n then go (s + x * j) (j + 1) else s in go 0 0", [6, 42]),
+        ("let go s j = if j == n || s > 20 then j else go (s + x) (j + 1) in go 0 0", [4, 3]),
+    ] {
+        let module = module(&format!(
+            "f :: Int -> V.Vector Int -> V.Vector Int\nf n = V.map (\\x -> {body})"
+        ));
+        assert_eq!(counts(&module, "f"), (1, 0, 0), "{body}");
+        let results = module
+            .function("f")
+            .unwrap()
+            .call(&[4_i64.into(), Slice::new(&[1_i64, 7]).into()])
+            .unwrap();
+        assert_eq!(results[0].elements::<i64>().unwrap(), expected, "{body}");
+    }
+}
+
+#[test]
 fn a_loop_that_needs_anothers_result_follows_it() {
     let module = module(
         "normalise :: V.Vector Float -> V.Vector Float\nnormalise xs = V.map (/ V.maximum (V.map abs xs)) xs",

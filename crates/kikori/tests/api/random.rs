@@ -39,6 +39,9 @@ fn scalar(variables: &'static [&'static str]) -> BoxedStrategy<String> {
             "fromIntegral (fromIntegral # :: Int8)",
             "let t = # in if t > 0 && t < V.length ys then ys V.! t else #",
             "# + V.sum (V.take 3 ys)",
+            "let t = # in sum [t * j + ys V.! j | j <- [1 .. V.length ys - 1]]",
+            "let t = #; go s j = if j >= k then s - j else go (s * 2 + t) (j + 1) in go # 0",
+            "let t = #; go s j = if j == 0 || s > 40 then s + j else go (s + t + j) (j - 1) in go # (V.length ys)",
             "let t = # in V.foldl' (\\s e -> s * 3 + e + t) # ys",
         ][..],
     );

@@ -137,8 +137,7 @@ impl<'p> Evaluator<'p> {
         let before = self.graph.compare(Compare::Lt, position, zero);
         let after = self.graph.compare(Compare::Le, length, position);
         let outside = self.graph.or(before, after);
-        self.choose(outside, |this| this.fail("index out of bounds"), |_| Ok(Value::World))
-            .map(drop)
+        self.fail_if(outside, "index out of bounds")
     }
 
     /// The element at a position that is inside the array.

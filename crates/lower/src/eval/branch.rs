@@ -5,18 +5,18 @@
 //! back as [`Exits::Jump`], and made once, on merged arguments.
 
 use super::{
-    Evaluator,
+    Caller, Evaluator,
     value::{Array, Cell, Env, Eval, Function, Stop, Thunk, Value, Variant},
 };
 use crate::{graph::Id, hazard::Hazard, refusal::Reason};
 use kikori_core::{Alternative, Case, Expr, ExprKind, Pattern, builtin};
 use kikori_diagnostic::deeper;
-use kikori_kernel::{Compare, Scalar, Type};
+use kikori_kernel::{Compare, Op, Scalar, Type, Unary};
 use num_traits::ToPrimitive;
 use std::rc::Rc;
 
 /// The most branches on unknown values, one inside the other. It bounds recursion on the data.
-const MOST_BRANCHES: u32 = 1200;
+const MOST_BRANCHES: u32 = 300;
 
 /// The ways in which an expression ends.
 pub enum Exits<'p> {
@@ -25,6 +25,9 @@ pub enum Exits<'p> {
     Jump(Thunk, Vec<Thunk>),
     Branch(Id, Box<Exits<'p>>, Box<Exits<'p>>),
 }
+
+/// When a function is jumped to, with what, and how the expression ends otherwise.
+pub type Separated<'p> = (Id, Option<Vec<Thunk>>, Option<Exits<'p>>);
 
 /// The local functions that an expression may jump to, innermost first.
 pub struct Targets<'a> {
@@ -55,6 +58,7 @@ impl<'p> Evaluator<'p> {
             ExprKind::LetRec(bindings, body) => {
                 let thunks: Vec<_> =
                     bindings.iter().map(|_| this.allocate(Cell::Running)).collect();
+                this.recursive.extend(&thunks);
                 let pairs = || bindings.iter().zip(&thunks);
                 let env =
                     pairs().fold(env, |env, ((binder, _), &it)| this.bind(binder.id, it, env));
@@ -86,12 +90,19 @@ impl<'p> Evaluator<'p> {
         }
         types.reverse();
         arguments.reverse();
-        if let ExprKind::Local(variable) = &*head.kind {
-            let function = self.lookup(*variable, env)?;
+        let named = match &*head.kind {
+            ExprKind::Local(variable) => Some(self.lookup(*variable, env)?),
+            ExprKind::Global(id) => self.definition(*id, head),
+            _ => None,
+        };
+        if let Some(function) = named.filter(|_| !arguments.is_empty()) {
             let mut targets = std::iter::successors(targets, |target| target.rest);
             if targets.any(|target| target.function == function && target.arity == arguments.len())
             {
                 return Ok(Exits::Jump(function, arguments));
+            }
+            if self.recursive.contains(&function) && !self.recursing.contains(&function) {
+                return self.recurse(function, &arguments).map(Exits::Value);
             }
         }
         let function = Self::apply_types(self.atom(head, env)?, types);
@@ -103,18 +114,7 @@ impl<'p> Evaluator<'p> {
         let exits = self.walk(body, env, Some(&target))?;
         let (reached, jump, others) = self.separate(exits, target.function);
         let enter = |this: &mut Self, arguments: Vec<Thunk>| {
-            let mut function = this.force(target.function)?;
-            let Some((last, earlier)) = arguments.split_last() else {
-                return Ok(Exits::Value(function));
-            };
-            function = this.apply(function, earlier)?;
-            match &function {
-                Value::Function(callee) if let Function::Closure(binder, body, env) = **callee => {
-                    let env = this.bind(binder.id, *last, env);
-                    this.walk(body, env, target.rest)
-                }
-                _ => this.apply(function, &[*last]).map(Exits::Value),
-            }
+            this.enter(target.function, &arguments, target.rest)
         };
         match (jump, others) {
             (Some(arguments), Some(others)) => {
@@ -125,12 +125,31 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// When a function is jumped to, with what, and how the expression ends otherwise.
-    fn separate(
+    /// Calls a function whose body may jump to these targets.
+    fn enter(&mut self, function: Thunk, arguments: &[Thunk], targets: Reach) -> Eval<Exits<'p>> {
+        let (earlier, last) = arguments.split_at(arguments.len() - 1);
+        let function = self.force(function).and_then(|it| self.apply(it, earlier))?;
+        match &function {
+            Value::Function(callee) if let Function::Closure(binder, body, env) = **callee => {
+                let env = self.bind(binder.id, last[0], env);
+                self.walk(body, env, targets)
+            }
+            _ => self.apply(function, last).map(Exits::Value),
+        }
+    }
+
+    /// Calls a function, but holds back the calls of itself that it ends with.
+    pub(super) fn up_to_own_calls(
         &mut self,
-        exits: Exits<'p>,
-        target: Thunk,
-    ) -> (Id, Option<Vec<Thunk>>, Option<Exits<'p>>) {
+        function: Thunk,
+        arguments: &[Thunk],
+    ) -> Eval<Separated<'p>> {
+        let own = Targets { function, arity: arguments.len(), rest: None };
+        let exits = self.enter(function, arguments, Some(&own))?;
+        Ok(self.separate(exits, function))
+    }
+
+    fn separate(&mut self, exits: Exits<'p>, target: Thunk) -> Separated<'p> {
         match exits {
             Exits::Jump(function, arguments) if function == target => {
                 (self.graph.bool(true), Some(arguments), None)
@@ -255,6 +274,20 @@ impl<'p> Evaluator<'p> {
         self.join(exits)
     }
 
+    pub(super) fn fail_if(&mut self, condition: Id, message: &str) -> Eval<()> {
+        self.choose(condition, |this| this.fail(message), |_| Ok(Value::World)).map(drop)
+    }
+
+    /// Where a condition holds, the plan is wrong or slow although the program is sound. It fails
+    /// there, which is right only if the VM is at hand to take over.
+    pub(super) fn leave_to_vm_if(&mut self, condition: Id, reason: Reason) -> Eval<()> {
+        match (self.graph.truth(condition), self.caller) {
+            (Some(false), _) => Ok(()),
+            (None, Caller::Vm) => self.fail_if(condition, &reason.to_string()),
+            _ => self.refuse(reason),
+        }
+    }
+
     /// The one value of an expression that can jump nowhere.
     pub(super) fn join(&mut self, exits: Exits<'p>) -> Eval<Value<'p>> {
         match exits {
@@ -293,7 +326,7 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    /// An `Integer` as an `I64`, if it is sure to fit.
+    /// An `Integer` as an `I64`.
     pub(super) fn small_integer(&mut self, value: &Value<'p>) -> Eval<Id> {
         match value {
             Value::Integer(constant) if let Some(constant) = constant.to_i64() => {
@@ -302,6 +335,17 @@ impl<'p> Evaluator<'p> {
             &Value::Whole(id)
                 if self.graph.ty(id).is_integer() && self.graph.ty(id) != Type::U64 =>
             {
+                Ok(self.graph.convert(Type::I64, id))
+            }
+            &Value::Whole(id) => {
+                let (wide, limit) = (self.graph.convert(Type::F64, id), 2_f64.powi(62));
+                let (size, limit) = (
+                    self.graph.op(Type::F64, Op::Unary(Unary::Abs, wide)),
+                    self.graph.scalar(limit.into()),
+                );
+                let fits = self.graph.compare(Compare::Lt, size, limit);
+                let large = self.graph.not(fits);
+                self.leave_to_vm_if(large, Reason::Integer)?;
                 Ok(self.graph.convert(Type::I64, id))
             }
             _ => self.refuse(Reason::Integer),

@@ -33,12 +33,7 @@ impl<'p> Evaluator<'p> {
                 let next = this.ready(next);
                 this.tree(next)
             };
-            match this.chain(length, initial, round)? {
-                (Some(id), result) if !this.graph.loops[id.0].is_inner() => {
-                    Ok(this.reorder(id, &result))
-                }
-                (_, result) => Ok(result),
-            }
+            this.fold_tree(length, initial, round)
         });
         if lazy && (result.is_err() || self.graph.may_fail(hazards)) {
             result.or_else(|stop| self.no_bottom(stop))?;
@@ -46,6 +41,19 @@ impl<'p> Evaluator<'p> {
         }
         self.incur_all(hazards);
         Ok(self.tree_value(&result?))
+    }
+
+    /// The state after the last round.
+    pub(super) fn fold_tree(
+        &mut self,
+        length: Id,
+        initial: Tree,
+        round: impl FnMut(&mut Self, Thunk, Id) -> Eval<Tree>,
+    ) -> Eval<Tree> {
+        Ok(match self.chain(length, initial, round)? {
+            (Some(id), last) if !self.graph.loops[id.0].is_inner() => self.reorder(id, &last),
+            (_, last) => last,
+        })
     }
 
     /// The sum or product of floats: in the fixed tree, or in order where it is an inner loop.

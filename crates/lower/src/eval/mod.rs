@@ -6,6 +6,7 @@ mod fold;
 mod looping;
 mod outside;
 mod primitive;
+mod recursion;
 mod result;
 mod state;
 mod value;
@@ -24,7 +25,7 @@ use crate::{
 use kikori_core::{Body, ConId, Expr, ExprKind, GlobalId, Literal, Program, Type, VarId, builtin};
 use kikori_diagnostic::{Span, deeper};
 use kikori_kernel::Scalar;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{mem, rc::Rc};
 use value::{Callee, Cell, Env, Eval, Function, Stop, Thunk, Value, Variant};
 
@@ -55,6 +56,9 @@ pub struct Evaluator<'p> {
     heap: Vec<Cell<'p>>,
     bindings: Vec<(VarId, Thunk, Env)>,
     globals: FxHashMap<GlobalId, Thunk>,
+    /// The functions that may call themselves, and those of them that are running.
+    recursive: FxHashSet<Thunk>,
+    recursing: Vec<Thunk>,
     outer: &'p [Outer<'p>],
     outer_thunks: FxHashMap<usize, Thunk>,
     /// What the plan takes.
@@ -83,6 +87,8 @@ impl<'p> Evaluator<'p> {
             heap: Vec::new(),
             bindings: Vec::new(),
             globals: FxHashMap::default(),
+            recursive: FxHashSet::default(),
+            recursing: Vec::new(),
             outer,
             outer_thunks: FxHashMap::default(),
             arguments: Vec::new(),
@@ -234,19 +240,30 @@ impl<'p> Evaluator<'p> {
     }
 
     fn global(&mut self, id: GlobalId, mention: &'p Expr) -> Eval<Value<'p>> {
-        let global = &self.program[id];
-        let callee = match (&global.body, self.known.loop_kind(self.program, id), global.best()) {
-            (Body::Primitive(primitive), ..) => Callee::Primitive(*primitive),
-            (_, Some(kind), _) => Callee::Loop(kind),
-            (.., None) => return self.refuse(Reason::Effect),
-            (.., Some(body)) => {
-                let known = self.globals.get(&id).copied();
-                let thunk = known.unwrap_or_else(|| self.global_thunk(id, mention, body));
-                self.globals.insert(id, thunk);
-                return self.force(thunk);
-            }
+        if let Some(thunk) = self.definition(id, mention) {
+            return self.force(thunk);
+        }
+        let callee = match (&self.program[id].body, self.known.loop_kind(self.program, id)) {
+            (Body::Primitive(primitive), _) => Callee::Primitive(*primitive),
+            (_, Some(kind)) => Callee::Loop(kind),
+            _ => return self.refuse(Reason::Effect),
         };
         self.call(callee, Vec::new(), Vec::new())
+    }
+
+    /// The value of a global that is written in Haskell, and is no loop primitive.
+    fn definition(&mut self, id: GlobalId, mention: &'p Expr) -> Option<Thunk> {
+        if let Some(&known) = self.globals.get(&id) {
+            return Some(known);
+        }
+        let body =
+            self.program[id].best().filter(|_| self.known.loop_kind(self.program, id).is_none())?;
+        let thunk = self.global_thunk(id, mention, body);
+        self.globals.insert(id, thunk);
+        if body.globals().contains(&id) {
+            self.recursive.insert(thunk);
+        }
+        Some(thunk)
     }
 
     fn apply(&mut self, mut function: Value<'p>, mut arguments: &[Thunk]) -> Eval<Value<'p>> {

@@ -66,7 +66,7 @@ pub enum Array {
 }
 
 /// A position in the evaluator's heap.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Thunk(pub u32);
 
 /// What a [`Thunk`] holds.

@@ -158,6 +158,16 @@ impl Graph {
         id
     }
 
+    /// From now on, building this condition or its opposite gives a constant.
+    pub fn assume(&mut self, condition: Id) {
+        for (node, holds) in [(self.not(condition), false), (condition, true)] {
+            if self.constant(node).is_none() {
+                let truth = self.bool(holds);
+                self.interned.insert((self.node(node), Type::Bool), truth);
+            }
+        }
+    }
+
     pub fn element_type(&self, array: Stored) -> Type {
         match array {
             Stored::Argument(_, ty) => ty,

@@ -34,6 +34,8 @@ pub struct Demands {
     /// The checks outside all loops, in order.
     pub checks: Vec<Check>,
     pub runs: FxHashMap<LoopId, Run>,
+    /// An inner loop has rounds only if this holds.
+    pub inner_guards: FxHashMap<LoopId, Id>,
     /// The reads that are inside their arrays in every round of their loop.
     pub loads: FxHashSet<(LoopId, Id)>,
     /// The arguments that Haskell is certain to evaluate.
@@ -204,12 +206,22 @@ impl Visitor<'_> {
     fn inner(&mut self, id: LoopId) {
         let around = std::mem::take(&mut self.checks);
         let start = self.nest.last().map_or(0, |&(_, start)| start);
+        // Under conditions that are known at the start, it has no rounds instead, and so its reads
+        // stand in no branch.
+        let early = |&it: &Id| self.graph.is_uniform(it) && self.graph.stage(it) == 0;
+        let guard =
+            if self.path.iter().all(early) { std::mem::take(&mut self.path) } else { Vec::new() };
+        let (runs, never) = (self.graph.all(&guard), self.graph.bool(false));
+        let ever = self.demands.inner_guards.entry(id).or_insert(never);
+        *ever = self.graph.or(*ever, runs);
+        self.need.guard.extend(&guard);
         self.nest.push((id, self.path.len()));
         self.apart(self.graph.loops[id.0].hazards);
         self.nest.pop();
+        self.need.guard.truncate(self.need.guard.len() - guard.len());
+        self.path.extend(guard);
         let reached = self.graph.all(&self.path[start..]);
         for (fault, failure) in std::mem::replace(&mut self.checks, around) {
-            let never = self.graph.bool(false);
             let state = self.graph.add_private_state(id, never);
             self.graph.states[state.0].next =
                 self.graph.or(self.graph.states[state.0].current, fault);

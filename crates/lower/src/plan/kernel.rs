@@ -246,10 +246,13 @@ impl Extractor<'_, '_> {
         if self.folds.contains_key(&inner) {
             return;
         }
-        let graph = &self.assembler.graph;
+        let Assembler { graph, demands, .. } = &mut *self.assembler;
         let (length, ids) = (graph.loops[inner.0].length, graph.loops[inner.0].states.clone());
         let states: Vec<_> = ids.iter().map(|id| graph.states[id.0].clone()).collect();
-        let rounds = self.quantity(length);
+        let zero = graph.int(0);
+        let guard = demands.inner_guards.get(&inner);
+        let rounds = guard.map_or(length, |&guard| graph.select(guard, length, zero));
+        let rounds = self.quantity(rounds);
         let initial: Vec<_> = states.iter().map(|state| self.value(state.initial)).collect();
         let fold = FoldId(self.kernel.folds.len() as u32);
         self.kernel.folds.push(Fold { rounds, carried: Vec::new() });

@@ -78,19 +78,21 @@ fn decode_packets(file: File, name: &'static str) -> Result<(Description, Sample
             _ => append::<i32>(decoded, &mut out),
         }?;
     }
-    // Only the header of a lossless format counts exactly.
-    if let Some(promised) =
-        track.codec_params.n_frames.filter(|&promised| !lossy && promised > frames as u64)
-    {
-        return Err(Cause::broken(
-            name,
-            format!("it is cut short: it has {frames} of its {promised} frames"),
-        ));
-    }
     if decoder.finalize().verify_ok == Some(false) {
         return Err(Cause::broken(name, "its samples do not match its checksum"));
     }
     let spec = spec.ok_or_else(|| Cause::broken(name, "it has no sound"))?;
+    // Only the header of a lossless format counts exactly.
+    if let Some(counted) = track.codec_params.n_frames.filter(|_| !lossy) {
+        // Symphonia takes the 8 bytes before AIFF's samples for more samples.
+        let extra = if name == "AIFF" { 8 / (spec.channels.count() * encoding.bytes()) } else { 0 };
+        let promised = (counted as usize).saturating_sub(extra);
+        if frames < promised {
+            let problem = format!("it is cut short: it has {frames} of its {promised} frames");
+            return Err(Cause::broken(name, problem));
+        }
+        frames = promised;
+    }
     let content = Content::Sound { rate: spec.rate, speakers: spec.channels.bits(), lossy };
     let description = Description {
         format: Format::Wav,

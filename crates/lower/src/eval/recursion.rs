@@ -1,0 +1,273 @@
+//! Recursion that cannot be unrolled, but counts towards a bound that is the same for every element:
+//! `go acc k | k < n = go (..) (k + 1)`, and what fusion makes of `sum [.. | k <- [1 .. n]]`.
+//! It becomes a fold, and then one more call for the way out.
+
+use super::{
+    Caller, Evaluator,
+    branch::{Exits, Separated},
+    state::Tree,
+    value::{Eval, Stop, Thunk, Value},
+};
+use crate::{
+    graph::{Id, Node},
+    hazard::Hazard,
+    known::LONGEST,
+    refusal::{Reason, Refusal},
+};
+use kikori_core::builtin;
+use kikori_kernel::{Binary, Compare, Op, Type};
+use std::rc::Rc;
+
+/// A kernel makes every round for every element. Where the data may stop sooner, a bound above
+/// this is likely one that is never reached.
+const MOST_IDLE_ROUNDS: i64 = 1 << 16;
+
+/// A call of a function that calls itself last.
+struct Call<'a> {
+    function: Thunk,
+    arguments: &'a [Thunk],
+    /// Each argument's scalars. One that has none, such as a vector, must be passed on as it is.
+    trees: Vec<Option<Tree>>,
+}
+
+/// One activation of a [`Call`].
+struct Round<'p> {
+    continues: Id,
+    /// The scalars that it calls itself with.
+    next: Vec<Id>,
+    exits: Option<Exits<'p>>,
+}
+
+/// A scalar that moves by one in each round, and the test that it must pass for there to be another.
+#[derive(Clone, Copy)]
+struct Counter {
+    slot: usize,
+    step: Binary,
+    test: Compare,
+    /// The test compares the counter plus `offset` with `bound`.
+    offset: i64,
+    bound: Id,
+    bound_first: bool,
+    /// Whether nothing else ends the recursion.
+    alone: bool,
+}
+
+impl<'p> Evaluator<'p> {
+    /// Calls a recursive function: by unrolling it if constants end it, or else as a fold.
+    pub(super) fn recurse(&mut self, function: Thunk, arguments: &[Thunk]) -> Eval<Value<'p>> {
+        self.recursing.push(function);
+        let unroll =
+            |this: &mut Self| this.force(function).and_then(|it| this.apply(it, arguments));
+        let (mut result, mut hazards) = self.isolated(unroll);
+        if let Err(Stop::Refused(Refusal { reason: Reason::Recursion, .. })) = result
+            && (self.open_loops > 0 || self.caller == Caller::Host)
+            && let (Ok(Some(value)), folded) =
+                self.isolated(|this| this.as_fold(function, arguments))
+        {
+            (result, hazards) = (Ok(value), folded);
+        }
+        self.recursing.pop();
+        self.incur_all(hazards);
+        result
+    }
+
+    fn as_fold(&mut self, function: Thunk, arguments: &[Thunk]) -> Eval<Option<Value<'p>>> {
+        let trees: Vec<_> = arguments.iter().map(|&argument| self.tree(argument).ok()).collect();
+        let initial: Vec<_> = trees.iter().flatten().flat_map(Tree::scalars).collect();
+        let call = Call { function, arguments, trees };
+        let (current, round) = self.probe(&call, &initial, &vec![true; initial.len()])?;
+        let changes: Vec<_> = current.iter().zip(&round.next).map(|(a, b)| a != b).collect();
+        let (current, round) = self.probe(&call, &initial, &changes)?;
+        let Some(counter) = self.counter(&initial, &current, &round) else { return Ok(None) };
+        let rounds = self.rounds(counter, initial[counter.slot])?;
+
+        // The last scalar says whether an element is still going.
+        let going = self.graph.bool(true);
+        let start = self.flat(initial.iter().copied().chain([going]));
+        let last = self.fold_tree(rounds, start, |this, state, position| {
+            let mut state = this.tree(state)?.scalars();
+            let was_going = state.pop().filter(|_| !counter.alone).unwrap_or(going);
+            let mut scalars = choose_each(&changes, &state, &initial);
+            scalars[counter.slot] =
+                this.graph.binary(counter.step, initial[counter.slot], position);
+            let passes = this.test(counter, scalars[counter.slot]);
+            this.graph.assume(passes);
+            let (round, hazards) = this.isolated(|this| this.round(&call, &scalars));
+            this.incur(Hazard::When(was_going, hazards));
+            let Round { continues, next, .. } = round?;
+            let going = this.graph.and(was_going, continues);
+            let next =
+                next.into_iter().zip(state).map(|(next, old)| this.graph.select(going, next, old));
+            let next: Vec<_> = next.chain([going]).collect();
+            Ok(this.flat(next))
+        })?;
+
+        let mut last = choose_each(&changes, &last.scalars(), &initial);
+        if counter.alone {
+            last[counter.slot] = self.graph.binary(counter.step, initial[counter.slot], rounds);
+            let passes = self.test(counter, last[counter.slot]);
+            let ends = self.graph.not(passes);
+            self.graph.assume(ends);
+        }
+        let (_, _, exits) = self.activate(&call, &last)?;
+        exits.map(|exits| self.join(exits)).transpose()
+    }
+
+    fn flat(&mut self, scalars: impl IntoIterator<Item = Id>) -> Tree {
+        let fields = scalars.into_iter().map(Tree::Scalar).collect();
+        Tree::Data(vec![(builtin::make_tuple(0), self.graph.bool(true), fields)])
+    }
+
+    /// One round in which the scalars that change are unknown, in a loop that never runs.
+    fn probe(
+        &mut self,
+        call: &Call,
+        initial: &[Id],
+        changes: &[bool],
+    ) -> Eval<(Vec<Id>, Round<'p>)> {
+        let (length, mut found) = (self.graph.int(LONGEST), None);
+        self.in_loop(length, true, |this, id, _| {
+            let states =
+                initial.iter().map(|&it| this.graph.add_private_state(id, it)).collect::<Vec<_>>();
+            let states: Vec<_> =
+                states.iter().map(|state| this.graph.states[state.0].current).collect();
+            let current = choose_each(changes, &states, initial);
+            found = Some((this.round(call, &current)?, current));
+            Ok(Tree::Data(Vec::new()))
+        })?;
+        found
+            .map_or_else(|| self.refuse(Reason::Recursion), |(round, current)| Ok((current, round)))
+    }
+
+    /// Runs the function's body on these scalars, up to its calls of itself.
+    fn activate(&mut self, call: &Call, scalars: &[Id]) -> Eval<Separated<'p>> {
+        let mut scalars = scalars.iter().copied();
+        let argument = |(tree, &given): (&Option<Tree>, _)| {
+            tree.as_ref().map_or(given, |tree| self.tree_thunk(&tree.with(&mut scalars)))
+        };
+        let arguments: Vec<_> = call.trees.iter().zip(call.arguments).map(argument).collect();
+        self.up_to_own_calls(call.function, &arguments)
+    }
+
+    fn round(&mut self, call: &Call, scalars: &[Id]) -> Eval<Round<'p>> {
+        let (continues, Some(passed), exits) = self.activate(call, scalars)? else {
+            return self.refuse(Reason::Recursion);
+        };
+        let (next, hazards) = self.isolated(|this| {
+            let mut next = Vec::new();
+            for ((tree, &given), passed) in call.trees.iter().zip(call.arguments).zip(passed) {
+                let Some(mut tree) = tree.clone() else {
+                    if given != passed && !is_same(&this.force(given)?, &this.force(passed)?) {
+                        return this.refuse(Reason::State);
+                    }
+                    continue;
+                };
+                let mut passed = this.tree(passed)?;
+                if this.align(&mut tree, &mut passed) {
+                    return this.refuse(Reason::State);
+                }
+                next.extend(passed.scalars());
+            }
+            Ok(next)
+        });
+        self.incur(Hazard::When(continues, hazards));
+        let next = next?;
+        if !next.iter().map(|&it| self.graph.ty(it)).eq(scalars.iter().map(|&it| self.graph.ty(it)))
+        {
+            return self.refuse(Reason::State);
+        }
+        Ok(Round { continues, next, exits })
+    }
+
+    fn counter(&self, initial: &[Id], current: &[Id], round: &Round) -> Option<Counter> {
+        round.exits.as_ref()?;
+        let (mut pending, mut tests) = (vec![round.continues], Vec::new());
+        while let Some(condition) = pending.pop() {
+            match self.graph.node(condition) {
+                Node::Op(Op::Binary(Binary::And, a, b)) => pending.extend([a, b]),
+                test => tests.push(test),
+            }
+        }
+        tests.iter().find_map(|&node| {
+            let Node::Op(Op::Compare(test, a, b)) = node else { return None };
+            let bound_first = self.graph.is_uniform(a);
+            let (bound, (value, offset)) = if bound_first {
+                (a, self.graph.split_offset(b))
+            } else {
+                (b, self.graph.split_offset(a))
+            };
+            let slot = current.iter().position(|&it| it == value)?;
+            let step = match (self.graph.split_offset(round.next[slot]), test, bound_first) {
+                ((from, 1), Compare::Ne, _) | ((from, 1), Compare::Lt | Compare::Le, false)
+                    if from == value =>
+                {
+                    Binary::Add
+                }
+                ((from, -1), Compare::Ne, _) | ((from, -1), Compare::Lt | Compare::Le, true)
+                    if from == value =>
+                {
+                    Binary::Sub
+                }
+                _ => return None,
+            };
+            let uniform = self.graph.is_uniform(bound) && self.graph.is_uniform(initial[slot]);
+            (uniform && self.graph.ty(value) == Type::I64).then_some(Counter {
+                slot,
+                step,
+                test,
+                offset,
+                bound,
+                bound_first,
+                alone: tests.len() == 1,
+            })
+        })
+    }
+
+    fn test(&mut self, counter: Counter, value: Id) -> Id {
+        let value = self.graph.plus(value, counter.offset);
+        let (a, b) =
+            if counter.bound_first { (counter.bound, value) } else { (value, counter.bound) };
+        self.graph.compare(counter.test, a, b)
+    }
+
+    /// How many times a counter passes its test.
+    fn rounds(&mut self, counter: Counter, initial: Id) -> Eval<Id> {
+        let (passes, start) =
+            (self.test(counter, initial), self.graph.plus(initial, counter.offset));
+        let (high, low) = if counter.step == Binary::Add {
+            (counter.bound, start)
+        } else {
+            (start, counter.bound)
+        };
+        let distance = self.graph.binary(Binary::Sub, high, low);
+        let (distance, zero) =
+            (self.graph.plus(distance, (counter.test == Compare::Le).into()), self.graph.int(0));
+        let rounds = self.graph.select(passes, distance, zero);
+        let most = self.graph.int(if counter.alone { LONGEST } else { MOST_IDLE_ROUNDS });
+        let (wraps, long) = (
+            self.graph.compare(Compare::Lt, rounds, zero),
+            self.graph.compare(Compare::Lt, most, rounds),
+        );
+        let endless = self.graph.or(wraps, long);
+        if counter.alone {
+            self.fail_if(endless, "a recursion would never end")?;
+        } else {
+            self.leave_to_vm_if(endless, Reason::Recursion)?;
+        }
+        Ok(rounds)
+    }
+}
+
+fn choose_each(first: &[bool], a: &[Id], b: &[Id]) -> Vec<Id> {
+    first.iter().zip(a.iter().zip(b)).map(|(&first, (&a, &b))| if first { a } else { b }).collect()
+}
+
+fn is_same<'p>(a: &Value<'p>, b: &Value<'p>) -> bool {
+    match (a, b) {
+        (Value::Array(a), Value::Array(b)) => Rc::ptr_eq(a, b),
+        (Value::Function(a), Value::Function(b)) => Rc::ptr_eq(a, b),
+        (Value::Data(a), Value::Data(b)) => Rc::ptr_eq(a, b),
+        (Value::Integer(a), Value::Integer(b)) => a == b,
+        _ => false,
+    }
+}
