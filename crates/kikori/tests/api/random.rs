@@ -36,7 +36,7 @@ fn scalar(variables: &'static [&'static str]) -> BoxedStrategy<String> {
             "maybe # id (xs V.!? #)",
             "case compare # 2 of { LT -> #; EQ -> 7; GT -> # }",
             "sum [#, #]",
-            "fromIntegral (fromIntegral # :: Int8)",
+            "fromIntegral (fromIntegral # :: Int8) :: Int",
             "let t = # in if t > 0 && t < V.length ys then ys V.! t else #",
             "# + V.sum (V.take 3 ys)",
             "let t = # in sum [t * j + ys V.! j | j <- [1 .. V.length ys - 1]]",
