@@ -1,6 +1,6 @@
 //! What a function becomes: its kernels, its temporaries, and the loops that stay on the VM.
 
-use crate::{Error, Place, Plan, Signature, haskell::Haskell};
+use crate::{Error, FiredRule, NearMiss, Place, Plan, Signature, haskell::Haskell};
 use kikori_core::{GlobalId, Record};
 use kikori_kernel::plan::{Launch, Operand};
 use kikori_lower::Outcome;
@@ -15,6 +15,10 @@ pub struct Explanation {
     /// Where it is defined.
     #[serde(flatten)]
     pub place: Option<Place>,
+    /// The rules that fired.
+    pub rules: Vec<FiredRule>,
+    /// The calls that a rule nearly rewrote.
+    pub near_misses: Vec<NearMiss>,
     /// One for each pass over memory in a call.
     pub kernels: Vec<Pass>,
     /// The number of arrays that a call makes and does not give back.
@@ -69,7 +73,10 @@ impl Haskell {
             place: self.sources.place(refusal.span.or(global.span)),
             reason: refusal.reason.to_string(),
         });
+        let (rules, near_misses) = self.rules_in(function)?;
         Ok(Explanation {
+            rules,
+            near_misses,
             temporaries: temporaries(&outcome, signature.as_ref()),
             unlowered: unlowered.collect(),
             ..Explanation::of_plans(
@@ -99,6 +106,8 @@ impl Explanation {
         Self {
             function: function.to_owned(),
             place,
+            rules: Vec::new(),
+            near_misses: Vec::new(),
             kernels: plans.iter().flat_map(|plan| plan.passes()).map(Pass::of).collect(),
             temporaries: plans.iter().map(|plan| plan.temporaries().count()).sum(),
             unlowered: Vec::new(),
@@ -140,6 +149,8 @@ impl fmt::Display for Explanation {
         self.place.iter().try_for_each(|place| write!(f, " ({place})"))?;
         let kernels = count(self.kernels.len(), "kernel", "kernels");
         writeln!(f, ": {kernels}, {}", count(self.temporaries, "temporary", "temporaries"))?;
+        self.rules.iter().try_for_each(|rule| writeln!(f, "  {rule}"))?;
+        self.near_misses.iter().try_for_each(|miss| writeln!(f, "  {miss}"))?;
         for pass in &self.kernels {
             let (inputs, outputs) = (pass.inputs.join(", "), pass.outputs.join(", "));
             let operations = count(pass.operations, "operation", "operations");

@@ -21,21 +21,26 @@
 //! To write into memory of your own with no allocation or lock, as an audio thread must, take a
 //! [`Workspace`] from the function's [`Executable`].
 
+mod check;
 mod device;
 mod error;
 mod explain;
 mod function;
 mod haskell;
 mod module;
+mod rules;
 mod run;
 mod signature;
 
+pub use check::CheckedRule;
 pub use device::device;
 pub use error::{Error, Report};
 pub use explain::{Explanation, Pass, Unlowered};
 pub use function::Function;
 pub use kikori_diagnostic::Place;
 pub use kikori_kernel::{Array, Element, Plan, Scalar, Slice, SliceMut, Type};
+pub use kikori_refute::{self as refute, Verdict};
 pub use kikori_runtime::{self as runtime, Argument, Executable, Returned, Workspace};
 pub use module::{Module, Options};
+pub use rules::{FiredRule, NearMiss};
 pub use signature::{Port, Signature};

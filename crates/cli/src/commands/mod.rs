@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod apply;
+mod check;
 mod completions;
 mod emit;
 mod explain;
@@ -15,6 +16,7 @@ pub enum Command {
     Apply(apply::Apply),
     Run(run::Run),
     Explain(explain::Explain),
+    Check(check::Check),
     Emit(emit::Emit),
     Completions(completions::Completions),
 }
@@ -23,6 +25,7 @@ impl Command {
     pub fn run(self) -> Result<ExitCode, Failure> {
         match self {
             Command::Apply(command) => command.run(),
+            Command::Check(command) => command.run(),
             Command::Completions(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Explain(command) => command.run(),

@@ -4,6 +4,7 @@ mod apply;
 mod conformance;
 mod folder;
 mod manual;
+mod rules;
 
 use std::process::Command;
 

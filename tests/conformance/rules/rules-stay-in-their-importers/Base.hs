@@ -1,0 +1,5 @@
+module Base where
+
+name :: Int -> String
+name n = "kept " ++ show n
+{-# NOINLINE name #-}
