@@ -19,12 +19,19 @@ const KINDS: [(&str, &str); 5] = [
 ];
 
 fn rules_module(left: &str) -> String {
-    let mut text = String::from("module Rules where\nstep :: Int -> Int\nstep n = n + 1\n{-# NOINLINE step #-}\n");
+    let mut text = String::from(
+        "module Rules where\nstep :: Int -> Int\nstep n = n + 1\n{-# NOINLINE step #-}\n",
+    );
     text += "pair :: Int -> Int -> Int\npair = max\n{-# NOINLINE pair #-}\n";
     for number in (1..=RULES).map(|number| number.to_string()) {
-        text += &format!("other{number} :: Int -> Int\nother{number} n = n\n{{-# NOINLINE other{number} #-}}\n");
+        text += &format!(
+            "other{number} :: Int -> Int\nother{number} n = n\n{{-# NOINLINE other{number} #-}}\n"
+        );
         if !left.is_empty() {
-            text += &format!("{{-# RULES \"{number}\" forall n. {} = n #-}}\n", left.replace('#', &number));
+            text += &format!(
+                "{{-# RULES \"{number}\" forall n. {} = n #-}}\n",
+                left.replace('#', &number)
+            );
         }
     }
     text
@@ -45,18 +52,22 @@ fn main() {
         let (mut frontend, mut sources) = (kikori_library::load(), Sources::default());
         let file = sources.add("Main.hs", &main_module());
         let mut find = |_: &str| Some(("Rules.hs".into(), rules_module(left)));
-        let loaded = frontend.load(&mut sources, file, Origin::User, &mut find).expect("it is well typed");
+        let loaded =
+            frontend.load(&mut sources, file, Origin::User, &mut find).expect("it is well typed");
         (frontend.program, loaded.modules[1])
     });
     let mut best = [f64::INFINITY; KINDS.len()];
     for _ in 0..RUNS {
         for ((program, module), best) in programs.iter().zip(&mut best) {
             let (mut program, start) = (program.clone(), Instant::now());
-            optimise(&mut program, *module, &Options { check: false, ..Options::default() }).expect("no rule loops");
+            optimise(&mut program, *module, &Options { check: false, ..Options::default() })
+                .expect("no rule loops");
             *best = best.min(start.elapsed().as_secs_f64() * 1e3);
         }
     }
-    println!("Optimising a module of {FUNCTIONS} functions on lists, with {RULES} rules in scope that never fire; best of {RUNS}.\n");
+    println!(
+        "Optimising a module of {FUNCTIONS} functions on lists, with {RULES} rules in scope that never fire; best of {RUNS}.\n"
+    );
     println!("| Rules | Milliseconds | Change |\n|---|--:|--:|");
     for ((kind, _), time) in KINDS.iter().zip(best) {
         println!("| {kind} | {time:.1} | {:+.0}% |", (time / best[0] - 1.0) * 100.0);

@@ -46,7 +46,8 @@ impl Haskell {
         let fired = spans.into_iter().map(|(rule, mut spans)| {
             let (rule, times) = (&program.rules[rule], spans.len());
             spans.sort();
-            let mut places: Vec<_> = spans.into_iter().filter_map(|it| self.sources.place(it)).collect();
+            let mut places: Vec<_> =
+                spans.into_iter().filter_map(|it| self.sources.place(it)).collect();
             places.dedup();
             FiredRule { rule: rule.name.to_string(), defined: rule.place.clone(), times, places }
         });
@@ -70,7 +71,9 @@ impl fmt::Display for FiredRule {
         for place in &self.places {
             match file.replace(&place.file) {
                 None => write!(f, ", at {place}")?,
-                Some(before) if *before == place.file => write!(f, ", {}:{}", place.line, place.column)?,
+                Some(before) if *before == place.file => {
+                    write!(f, ", {}:{}", place.line, place.column)?
+                }
                 Some(_) => write!(f, ", {place}")?,
             }
         }
