@@ -19,4 +19,4 @@ main = do
   printf "[% d] [% .1f] [%*d] [%-*d] [%*d] [%.*f] [%c] %%\n" (5 :: Int) (2 :: Double) (4 :: Int) (7 :: Int) (4 :: Int) (7 :: Int)
     (-4 :: Int) (7 :: Int) (2 :: Int) (pi :: Double) (955 :: Int)
   hPrintf stdout "%s=%d\n" "n" (3 :: Word)
-  printf "no arguments\n"
+  printf "no arguments\n" >>= \result -> print (result :: ())

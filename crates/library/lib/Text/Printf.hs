@@ -26,13 +26,18 @@ class HPrintfType r where
 instance IsChar c => PrintfType [c] where
   collect template arguments = map fromChar (format template (reverse arguments))
 
-instance PrintfType (IO a) where
+instance IsUnit a => PrintfType (IO a) where
   collect template arguments = collectFor stdout template arguments
 
--- GHC makes the result () by an equality of types, which this compiler lacks. Nothing forces it.
-instance HPrintfType (IO a) where
-  collectFor handle template arguments =
-    failure "its result has no value" <$ hPutStr handle (format template (reverse arguments))
+instance IsUnit a => HPrintfType (IO a) where
+  collectFor handle template arguments = unit <$ hPutStr handle (format template (reverse arguments))
+
+-- | The type checker takes an unknown type of this class to be (), as GHC does given @a ~ ()@.
+class IsUnit a where
+  unit :: a
+
+instance IsUnit () where
+  unit = ()
 
 instance (PrintfArg a, PrintfType r) => PrintfType (a -> r) where
   collect template arguments a = collect template (argument a : arguments)
