@@ -10,7 +10,7 @@ use std::ops::Range;
 /// The calls that a translation is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
-    /// Indices are below [`Variant::SHORT`], so they fit in 32 bits.
+    /// Indices are below [`Variant::SHORT`], so they and their neighbours fit in 32 bits.
     Usual,
     /// Likewise, but the arrays are larger than the cache.
     Streaming,
@@ -19,7 +19,7 @@ pub enum Variant {
 }
 
 impl Variant {
-    pub const SHORT: usize = i32::MAX as usize;
+    pub const SHORT: usize = 1 << 30;
 
     pub fn assumptions(self, denormals: Denormals) -> Assumptions {
         let any = Assumptions { denormals, ..Assumptions::default() };

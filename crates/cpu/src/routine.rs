@@ -31,7 +31,7 @@ impl From<Fault> for CallError {
 /// A compiled kernel that checks nothing.
 ///
 /// A call on one thread takes no lock and allocates nothing, but for the first whose arrays are
-/// larger than the cache, and the first that passes index 2^31, which each compile code for such calls.
+/// larger than the cache, and the first that passes index 2^30, which each compile code for such calls.
 ///
 /// # What every call needs
 ///

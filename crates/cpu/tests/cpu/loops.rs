@@ -1,6 +1,7 @@
-//! Scans and reductions that have machine code of their own.
+//! Scans, reductions and sums that have machine code of their own.
 
-use crate::harness::check_lengths;
+use crate::harness::{check, check_lengths};
+use kikori_kernel::testing::{Case, Random};
 use kikori_kernel::*;
 
 #[test]
@@ -51,4 +52,44 @@ fn sums_of_both_floats_share_a_loop() {
     }
     builder.reduce(Combine::Max, words);
     check_lengths(&builder.finish(), &[], &[511, 512, 513, 1536, 2048, 7000]);
+}
+#[test]
+fn extremes_of_floats_with_zeros_and_nans() {
+    let mut builder = Builder::new("bounds");
+    let sample = builder.input(Type::F32);
+    [Combine::Min, Combine::Max].into_iter().for_each(|combine| builder.reduce(combine, sample));
+    let (kernel, samples) =
+        (builder.finish(), [0.0, -0.0, 1e-45, -2.0, 3.0, f32::NAN, -f32::NAN, f32::NEG_INFINITY]);
+    for (a, b) in samples.into_iter().flat_map(|a| samples.map(|b| (a, b))) {
+        let mut case = Case::new(kernel.clone(), 70, Vec::new(), &mut Random::new(0));
+        case.inputs[0] =
+            Array::from_fn(Type::F32, 70, |index| if index == 37 { a } else { b }.into()).unwrap();
+        check(&case);
+    }
+}
+
+#[test]
+fn sums_of_small_integers_times_constants() {
+    for seed in 0..60 {
+        let (mut random, mut builder) = (Random::new(seed), Builder::new(format!("seed {seed}")));
+        let inputs = [Type::U8, Type::U8, Type::I16, random.pick(&[Type::I8, Type::U16])]
+            .map(|ty| builder.input(ty));
+        for _ in 0..2 {
+            let mut sum = builder.integer(Type::I32, random.below(300) as i128);
+            for &input in &inputs[..2 + random.below(3)] {
+                let wide = builder
+                    .convert(random.pick(&[Type::I8, Type::I16, Type::I32, Type::I32]), input);
+                let centred = builder.binary_with(Binary::Sub, wide, random.pick(&[0, 16, 128]));
+                let centred = builder.convert(Type::I32, centred);
+                let term = builder.binary_with(
+                    Binary::Mul,
+                    centred,
+                    random.pick(&[1, 4, 298, -100, -32768, 32768]),
+                );
+                sum = builder.binary(random.pick(&[Binary::Add, Binary::Sub]), sum, term);
+            }
+            builder.output(sum);
+        }
+        check_lengths(&builder.finish(), &[], &[150]);
+    }
 }

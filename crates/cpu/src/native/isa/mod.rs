@@ -50,6 +50,21 @@ pub trait Selection {
     /// Lanes of 64 bits that are each the sum of its unsigned bytes.
     fn sum_bytes(&mut self, a: Register) -> Register;
 
+    /// Whether there is [`Selection::multiply_pairs`].
+    fn multiplies_pairs(&self) -> bool {
+        false
+    }
+
+    /// Lanes of 32 bits that are each the sum of the products of their signed halves.
+    fn multiply_pairs(&mut self, _a: Register, _b: Register) -> Register {
+        unreachable!("there is no such instruction")
+    }
+
+    /// Whether three integer extremes of lanes of a size cost less than one [`Selection::extreme`].
+    fn prefers_integer_extremes(&self, _size: usize) -> bool {
+        false
+    }
+
     fn fma(&mut self, ty: Type, signs: Signs, operands: [Register; 3]) -> Register;
 
     /// IEEE 754's `minimum` or `maximum`.

@@ -238,7 +238,7 @@ impl Lowering<'_> {
                     resolved.place(&mut shuffle, position, lane, size);
                 }
             }
-            this.code.shuffle(&shuffle)
+            this.code.sharing(|code| code.shuffle(&shuffle))
         })
     }
 

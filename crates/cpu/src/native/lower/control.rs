@@ -1,11 +1,11 @@
-//! The loops and branches inside a step: folds, scans, rare arms and faults.
+//! The loops and branches inside a step: folds, scans and faults.
 
 use super::values::Parts;
 use super::{FAULT_BITS, Lowering, Step};
 use crate::native::isa::Selection;
 use crate::native::machine::instruction::{Arithmetic, Class, Condition, Opcode, Register};
 use crate::stages::{results_of, states_of};
-use kikori_kernel::{Binary, FoldId, Item, Kernel, Node, Op, Type, Value};
+use kikori_kernel::{Binary, FoldId, Item, Kernel, Node, Type, Value};
 
 /// A fold that is running.
 #[derive(Clone)]
@@ -34,7 +34,11 @@ pub fn for_each_value(kernel: &Kernel, items: &[Item], visit: &mut impl FnMut(Va
 }
 
 /// The values that items use, with `more`, which the items do not define.
-fn free_values(kernel: &Kernel, items: &[Item], more: impl Iterator<Item = Value>) -> Vec<Value> {
+pub fn free_values(
+    kernel: &Kernel,
+    items: &[Item],
+    more: impl Iterator<Item = Value>,
+) -> Vec<Value> {
     let (mut defined, mut used) = (vec![false; kernel.instructions.len()], Vec::from_iter(more));
     for_each_value(kernel, items, &mut |value| {
         defined[value.index()] = true;
@@ -108,25 +112,6 @@ impl Lowering<'_> {
 
     pub(super) fn carried(&self, fold: FoldId, position: usize) -> Parts {
         self.round(fold).variables[position].clone()
-    }
-
-    /// A select whose rare arm is computed, out of line, only if some element takes it.
-    pub(super) fn rare(&mut self, select: Value, body: &[Item]) {
-        let Node::Op(Op::SelectRare(condition, rare, usual)) = *self.kernel.node(select) else {
-            unreachable!("the item is a rare select")
-        };
-        let (masks, usual, end) = (self.get(condition), self.get(usual), self.code.label());
-        let any = self.any(&masks);
-        let result = self.variables(&usual, self.step.scalar || self.is_uniform(select));
-        self.code.test_lanes(Opcode::Rare(Condition::AnyLane, end), masks.size, any);
-        self.scoped(|this| {
-            this.items(body);
-            let rare = this.sized(rare, result.size);
-            let chosen = this.select(this.kernel.ty(select), condition, &rare, &result);
-            this.assign([(&result, &chosen)]);
-        });
-        self.code.place(end);
-        self.define(select, result);
     }
 
     /// Runs the cycle for each of the step's elements. What it reads of the values before it, and

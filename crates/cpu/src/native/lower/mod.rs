@@ -8,9 +8,11 @@ mod access;
 mod bytes;
 mod control;
 mod gather;
+mod linear;
 mod operate;
 mod periodic;
 mod prefix;
+mod rare;
 mod reduce;
 mod shape;
 mod skeleton;
@@ -43,10 +45,14 @@ struct Step {
     lanes: usize,
     /// The lanes of one of the scheduler's groups.
     group: usize,
+    /// The lanes of the smallest step that there can be.
+    fewest: usize,
     /// The index of lane 0.
     index: Register,
     /// How many lanes have elements, if that may be fewer than all.
     count: Option<Register>,
+    /// Whether only the operands of each item are at hand, and not what those were made of.
+    shallow: bool,
     /// Whether every value is uniform: before the loop, or in a scan's cycle.
     scalar: bool,
     streaming: bool,
@@ -86,7 +92,16 @@ pub fn lower(job: Job) -> Code {
         kernel,
         stages: &stages,
         code: Code::new(isa::vector_bytes(job.set)),
-        step: Step { lanes: 1, group: 1, index, count: None, scalar: true, streaming: false },
+        step: Step {
+            lanes: 1,
+            group: 1,
+            fewest: 1,
+            index,
+            count: None,
+            shallow: true,
+            scalar: true,
+            streaming: false,
+        },
         views: bytes::views(job, &scalar),
         uniform,
         scalar,
@@ -138,7 +153,7 @@ impl Lowering<'_> {
             Node::Op(Op::Const(_)) | Node::State(_) | Node::Folded(..) => return,
             Node::Op(_) if self.is_view(value) && !scalar => return,
             Node::Op(_) if self.is_view(value) => self.view(value),
-            Node::Op(op) => self.operate(ty, op),
+            Node::Op(op) => self.dot_product(value).unwrap_or_else(|| self.operate(ty, op)),
             Node::Load(..) if scalar => self.load_scalar(value),
             Node::Load(..) if ty != Type::Bool => return,
             Node::Load(..) => {

@@ -4,6 +4,7 @@
 
 use super::Lowering;
 use super::values::Parts;
+use crate::native::isa::Selection;
 use kikori_kernel::{Binary, Item, Node, Op, Value};
 use std::borrow::Cow;
 
@@ -16,7 +17,13 @@ impl<'a> Lowering<'a> {
         // A mask of a whole byte would leave the value a view of the index itself.
         let mask =
             self.job.constant(mask).filter(|&mask| mask < self.step.lanes.min(255) as u64)?;
-        (*self.kernel.node(index) == Node::Index).then(|| (mask as usize + 1).next_power_of_two())
+        self.is_index(index).then(|| (mask as usize + 1).next_power_of_two())
+    }
+
+    /// Whether a value's low byte is the index's.
+    fn is_index(&self, value: Value) -> bool {
+        self.views[value.index()][0]
+            .is_some_and(|(origin, byte)| byte == 0 && *self.kernel.node(origin) == Node::Index)
     }
 
     /// Computes the periodic values, and gives the items that are left for each step.
@@ -33,7 +40,7 @@ impl<'a> Lowering<'a> {
             };
             kernel.for_each_operand(value, |operand| invariant &= hoisted[operand.index()]);
             let parts = match (self.period(value), kernel.node(value)) {
-                (Some(period), &Node::Op(op)) => self.low_bits(value, op, period),
+                (Some(period), &Node::Op(Op::Binary(_, _, mask))) => self.low_bits(mask, period),
                 // Equal registers of an operand give equal registers of the result.
                 (None, Node::Op(_)) if invariant => self.sharing(|this| {
                     this.value(value);
@@ -50,10 +57,13 @@ impl<'a> Lowering<'a> {
         Cow::Owned(left)
     }
 
-    fn low_bits(&mut self, value: Value, op: Op, period: usize) -> Parts {
+    fn low_bits(&mut self, mask: Value, period: usize) -> Parts {
         let mut parts = self.scoped(|this| {
-            op.for_each_operand(|operand| this.value(operand));
-            this.operate(this.kernel.ty(value), op)
+            let ty = this.kernel.ty(mask);
+            let (index, mask) = (this.index(ty), this.get(mask));
+            this.lanewise([&index, &mask], |code, [index, mask]| {
+                code.binary(Binary::And, ty, index, mask)
+            })
         });
         let distinct = (period * parts.size).div_ceil(self.code.width);
         parts.registers =

@@ -12,14 +12,23 @@ const UNORDERED_REGISTERS: usize = 4;
 
 #[derive(Clone)]
 pub struct Accumulator {
+    value: Value,
     combine: Combine,
-    /// A `Bool` is accumulated as bytes.
     ty: Type,
     /// They are rotated after each step, so that the next lanes are always in the first. The
     /// halving that ends a block gives the same bits for any rotation.
     variables: Vec<Register>,
-    /// For an ordered reduction, a stack of the totals of subtrees, and its depth.
-    tree: Option<(Memory, Register)>,
+    tree: Option<Tree>,
+}
+
+/// The blocks of an ordered reduction.
+#[derive(Clone, Copy)]
+struct Tree {
+    /// The totals of complete subtrees, the largest first.
+    stack: Memory,
+    depth: Register,
+    /// Its position among the results.
+    result: usize,
 }
 
 /// Whether the result depends on the order of the elements.
@@ -65,46 +74,74 @@ impl Accumulator {
 }
 
 impl Lowering<'_> {
+    /// What is accumulated for a reduction, each with the type that its value is read as.
+    ///
+    /// The least and the greatest of some floats, and any NaN, are among the three extremes of
+    /// their bits as integers. Those may be cheaper to find, and serve for both.
+    fn components(&self, reduction: &Reduction) -> Vec<(Combine, Type)> {
+        match (reduction.combine, self.kernel.ty(reduction.value)) {
+            (Combine::Min | Combine::Max, ty)
+                if ty.is_float() && self.code.prefers_integer_extremes(ty.bytes()) =>
+            {
+                vec![
+                    (Combine::Max, ty.signed()),
+                    (Combine::Max, ty.unsigned()),
+                    (Combine::Min, ty.unsigned()),
+                ]
+            }
+            (combine, Type::Bool) => vec![(combine, Type::U8)],
+            component => vec![component],
+        }
+    }
+
+    fn accumulator(&self, value: Value, component: (Combine, Type)) -> Option<&Accumulator> {
+        self.accumulators
+            .iter()
+            .find(|each| (each.value, (each.combine, each.ty)) == (value, component))
+    }
+
     /// Sets up the accumulators, for steps of `lanes` lanes.
     pub(super) fn start_reductions(&mut self, lanes: usize) {
-        for reduction in &self.kernel.reductions {
-            let ty = Some(self.kernel.ty(reduction.value))
-                .filter(|&ty| ty != Type::Bool)
-                .unwrap_or(Type::U8);
-            let tree = is_ordered(self.kernel, reduction).then(|| {
-                let zero = self.code.number(0);
-                (self.code.scratch(u64::BITS as usize * ty.bytes()), self.code.variable(zero))
-            });
-            let count = match tree {
-                Some(_) => LANE_BYTES / self.code.width,
-                None => (lanes * ty.bytes()).div_ceil(self.code.width).min(UNORDERED_REGISTERS),
-            };
-            let mut accumulator =
-                Accumulator { combine: reduction.combine, ty, variables: Vec::new(), tree };
-            let identity = accumulator.identity(&mut self.code);
-            accumulator.variables = (0..count).map(|_| self.code.variable(identity)).collect();
-            self.accumulators.push(accumulator);
+        for (result, reduction) in self.kernel.reductions.iter().enumerate() {
+            let (value, ordered) = (reduction.value, is_ordered(self.kernel, reduction));
+            for (combine, ty) in self.components(reduction) {
+                if !ordered && self.accumulator(value, (combine, ty)).is_some() {
+                    continue;
+                }
+                let tree = ordered.then(|| {
+                    let zero = self.code.number(0);
+                    let stack = self.code.scratch(u64::BITS as usize * ty.bytes());
+                    Tree { stack, depth: self.code.variable(zero), result }
+                });
+                let unordered =
+                    (lanes * ty.bytes()).div_ceil(self.code.width).min(UNORDERED_REGISTERS);
+                let mut accumulator =
+                    Accumulator { value, combine, ty, variables: Vec::new(), tree };
+                let (count, identity) = (
+                    if ordered { LANE_BYTES / self.code.width } else { unordered },
+                    accumulator.identity(&mut self.code),
+                );
+                accumulator.variables = (0..count).map(|_| self.code.variable(identity)).collect();
+                self.accumulators.push(accumulator);
+            }
         }
     }
 
     /// The bytes, or the `Bool`, that an integer sum widens, which it can add eight to a lane instead.
-    fn summed_bytes(&self, reduction: &Reduction) -> Option<Value> {
-        let Node::Op(Op::Convert(narrow)) = *self.kernel.node(reduction.value) else { return None };
-        let ty = self.kernel.ty(reduction.value);
-        let is_sum = reduction.combine == Combine::Add && ty.is_integer() && ty.bytes() > 1;
+    fn summed_bytes(&self, &Accumulator { value, combine, ty, .. }: &Accumulator) -> Option<Value> {
+        let Node::Op(Op::Convert(narrow)) = *self.kernel.node(value) else { return None };
+        let is_sum = combine == Combine::Add && ty.is_integer() && ty.bytes() > 1;
         let is_byte = matches!(self.kernel.ty(narrow), Type::U8 | Type::Bool);
-        (is_sum && is_byte && !self.scalar[reduction.value.index()]).then_some(narrow)
+        (is_sum && is_byte && !self.scalar[value.index()]).then_some(narrow)
     }
 
     /// Takes in the step's elements. Gives the assignments that end the step.
     pub(super) fn accumulate(&mut self) -> Vec<(Register, Register)> {
         let mut assignments = Vec::new();
-        for (accumulator, reduction) in
-            self.accumulators.clone().iter().zip(&self.kernel.reductions)
-        {
-            let bytes = self.summed_bytes(reduction);
+        for accumulator in &self.accumulators.clone() {
+            let bytes = self.summed_bytes(accumulator);
             let (elements, mut registers) =
-                (self.storable(bytes.unwrap_or(reduction.value)), accumulator.variables.clone());
+                (self.storable(bytes.unwrap_or(accumulator.value)), accumulator.variables.clone());
             let (size, count, zero) = (elements.size, registers.len(), self.code.splat(1, 0));
             let parts = self.build(size, false, |this, part| {
                 let (active, so_far, code) =
@@ -132,8 +169,8 @@ impl Lowering<'_> {
     /// After each block, adds its totals to their trees. After the last, the trees' totals are the results.
     pub(super) fn end_block(&mut self, index: Register) {
         let (code, [start, end, results]) = (&mut self.code, Code::ARGUMENTS);
-        for (position, accumulator) in self.accumulators.iter().enumerate() {
-            let Some((stack, depth)) = accumulator.tree else { continue };
+        for accumulator in &self.accumulators {
+            let Some(Tree { stack, depth, result }) = accumulator.tree else { continue };
             let (size, elements) = (accumulator.ty.bytes(), block_elements(accumulator.ty));
             let [due, skipped, merge, push] = [(); 4].map(|()| code.label());
             let done = code.compute(Arithmetic::Sub, index, start);
@@ -166,18 +203,27 @@ impl Lowering<'_> {
             code.store(size, stack.indexed(depth, size), total);
             code.update(Arithmetic::Add, depth, 1);
             let bits = code.first_lane(size, total);
-            code.store(8, Memory::of(results).plus(8 * position), bits);
+            code.store(8, Memory::of(results).plus(8 * result), bits);
             code.place(skipped);
         }
     }
 
     /// Writes the results of the reductions that have no tree.
     pub(super) fn finish_reductions(&mut self) {
-        for (position, accumulator) in
-            self.accumulators.iter().enumerate().filter(|(_, each)| each.tree.is_none())
-        {
-            let total = accumulator.total(&mut self.code);
-            let bits = self.code.first_lane(accumulator.ty.bytes(), total);
+        for (position, reduction) in self.kernel.reductions.iter().enumerate() {
+            if is_ordered(self.kernel, reduction) {
+                continue;
+            }
+            let (ty, mut result) = (self.kernel.ty(reduction.value), None);
+            for component in self.components(reduction) {
+                let accumulator =
+                    self.accumulator(reduction.value, component).expect("it was set up").clone();
+                let total = self.code.sharing(|code| accumulator.total(code));
+                result = Some(result.map_or(total, |other| {
+                    self.code.extreme(reduction.combine.binary(), ty, other, total)
+                }));
+            }
+            let bits = self.code.first_lane(ty.bytes(), result.expect("there is a component"));
             self.code.store(8, Memory::of(Code::ARGUMENTS[2]).plus(8 * position), bits);
         }
     }

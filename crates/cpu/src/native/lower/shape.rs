@@ -8,6 +8,10 @@ use kikori_kernel::{Item, Node, Type, Value};
 /// Up to this many operations, a step gives every type whole registers, even if that takes many.
 const LIGHT: usize = 96;
 
+/// From this many values of float types, and up to this many operations, groups are staggered.
+const LONG_CHAIN: usize = 18;
+const STAGGERED: usize = 160;
+
 /// Past this many, a step has so much that is independent, and so much code, that it is not unrolled.
 const HEAVY: usize = 600;
 
@@ -20,6 +24,10 @@ pub struct Shape {
     pub group: usize,
     /// Of a step at either end, which need not be full.
     pub partial: usize,
+    /// Of the smallest step that there can be.
+    pub fewest: usize,
+    /// See [`crate::native::machine::code::Code::staggered`].
+    pub staggered: bool,
     /// Whether the step does little but move memory, so that alignment matters.
     pub light: bool,
 }
@@ -84,25 +92,30 @@ impl Lowering<'_> {
 
         let operations = census.values.iter().filter(|&&value| !self.is_view(value)).count();
         let registers = isa::registers(self.job.set).classes[Class::Vector as usize].len();
-        let room = (registers * 7 / 8) * widest / self.pressure(&census.values).max(widest);
-        let most = match operations {
+        let room = (registers * widest / self.pressure(&census.values).max(widest)).max(1);
+        // Long chains of floats wait for results, where short ones and integers wait for memory.
+        let floats = census.values.iter().filter(|&&value| kernel.ty(value).is_float()).count();
+        let straight = !census.has_folds && kernel.states.is_empty();
+        let staggered = straight && floats >= LONG_CHAIN && operations < STAGGERED;
+        let interleaved = match operations {
             HEAVY.. => 1,
-            _ if census.has_folds => 8,
-            _ => 4,
+            _ if staggered => room.min(registers / 8),
+            _ if census.has_folds => (room / 2).clamp(1, 8),
+            _ => (room * 3 / 4).clamp(1, 4),
         };
-        let group = (1 << room.clamp(1, most).ilog2()) * width / widest;
-        let natural = width / narrowest;
+        let (group, natural) = ((1 << interleaved.ilog2()) * width / widest, width / narrowest);
         let lanes = match operations {
             _ if !kernel.states.is_empty() => 32.min(8 * width / widest),
-            ..LIGHT if !census.has_folds && !census.has_branches => {
+            _ if staggered => 2 * group,
+            ..LIGHT if straight && !census.has_branches => {
                 group.max(natural).max(4 * width / widest)
             }
             _ => group,
         };
         let partial = if operations < LIGHT && widest <= 4 * narrowest { natural } else { fewest };
         let lanes = lanes.max(fewest);
-        let light = operations < LIGHT && !census.has_folds && kernel.states.is_empty();
-        Shape { lanes, group, partial: partial.min(lanes), light }
+        let light = operations < LIGHT && straight;
+        Shape { lanes, group, partial: partial.min(lanes), fewest, staggered, light }
     }
 
     /// The most bytes of lanes that one element needs at once.
@@ -132,6 +145,6 @@ impl Lowering<'_> {
                 }
             });
         }
-        peak + peak.clamp(1, 8).min(4)
+        peak
     }
 }

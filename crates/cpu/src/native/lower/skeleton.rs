@@ -36,6 +36,7 @@ impl<'a> Lowering<'a> {
         let states = self.kernel.states.iter().enumerate();
         let states: Vec<_> =
             states.map(|(at, each)| (self.kernel.ty(each.next).bytes(), state(at))).collect();
+        self.code.staggered = shape.staggered;
         self.prologue();
         self.start_reductions(shape.lanes);
         for &(size, memory) in &states {
@@ -47,6 +48,8 @@ impl<'a> Lowering<'a> {
         self.step = Step {
             lanes: shape.lanes,
             group: shape.group,
+            fewest: shape.fewest,
+            shallow: false,
             index,
             count: None,
             scalar: false,

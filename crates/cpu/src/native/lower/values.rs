@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::native::isa::Selection;
 use crate::native::machine::code::Code;
 use crate::native::machine::instruction::{Class, Memory, Register};
-use kikori_kernel::{Binary, Compare, Kernel, Type, Value};
+use kikori_kernel::{Binary, Compare, Kernel, Node, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 /// The lanes of a value, in order. Those past the step's, in the last register, mean nothing.
@@ -92,6 +92,23 @@ impl Lowering<'_> {
         result
     }
 
+    /// Hides, in this scope, all that is known for the lanes of another step.
+    pub(super) fn forget_lanes(&mut self) {
+        for position in 0..self.values.entries.len() {
+            let (parts, key, _) = &self.values.entries[position];
+            let is_table = *key % FACETS == FACETS - 1
+                && matches!(self.kernel.node(Value((key / FACETS) as u32)), Node::Gather(..));
+            if !parts.uniform && !is_table && self.values.current[*key] != 0 {
+                let hidden = std::mem::take(&mut self.values.current[*key]);
+                self.values.entries.push((
+                    Parts { registers: SmallVec::new(), ..*parts },
+                    *key,
+                    hidden,
+                ));
+            }
+        }
+    }
+
     pub(super) fn define(&mut self, value: Value, parts: Parts) {
         if self.kernel.ty(value) == Type::Bool {
             // A scan's cycle sees values from before it anew, and must not find their old masks.
@@ -158,7 +175,7 @@ impl Lowering<'_> {
 
     /// Puts the instructions that follow in the group of a lane.
     pub(super) fn serve(&mut self, lane: usize) {
-        self.code.group = (lane.min(self.step.lanes - 1) / self.step.group) as u8;
+        self.code.group = (lane.min(self.step.lanes - 1) / self.step.group) as u32;
     }
 
     /// Makes a value a register at a time.

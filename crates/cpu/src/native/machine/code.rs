@@ -51,7 +51,9 @@ pub struct Code {
     /// The bytes of stack taken so far.
     pub stack: usize,
     /// The group that new vector instructions get.
-    pub group: u8,
+    pub group: u32,
+    /// Whether each group starts half way through the one before.
+    pub staggered: bool,
     constants: FxHashMap<(Class, [u8; WIDEST]), Register>,
     /// The results of [`Code::sharing`] that are certain to have been computed by now.
     known: FxHashMap<Instruction, Register>,
@@ -82,6 +84,7 @@ impl Code {
             pool: Vec::with_capacity(16 * width),
             stack: 0,
             group: 0,
+            staggered: false,
             constants: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             known: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             learnt: Vec::with_capacity(28),

@@ -180,7 +180,7 @@ pub struct Instruction {
     pub memory: Option<Memory>,
     pub immediate: i64,
     /// Which of a step's groups of lanes this serves; see [`super::schedule`].
-    pub group: u8,
+    pub group: u32,
 }
 
 impl Instruction {

@@ -2,7 +2,8 @@
 //!
 //! Lowering emits each operation for all the registers of a step before the next operation. That
 //! hides latency best, and needs most registers. So the lanes of a step are divided into groups, and
-//! all that one group needs is done before the next group starts.
+//! all that one group needs is done before the next group starts. Or the next starts half way
+//! through, so that while one waits for a division, say, the other multiplies.
 
 use super::code::Code;
 use super::instruction::{Instruction, Opcode};
@@ -22,14 +23,14 @@ pub fn schedule(code: &mut Code) {
     let mut instructions = std::mem::take(&mut code.instructions);
     instructions.retain(|instruction| !is_dead(instruction, &uses));
 
-    let mut groups = vec![0; uses.len()];
+    let mut times = vec![0; uses.len()];
     let mut positions = vec![usize::MAX; uses.len()];
     let is_barrier = |instruction: &Instruction| {
         instruction.is_control()
             || instruction.output.is_some_and(|output| code.registers[output.number()].variable)
     };
     for run in instructions.split_mut(is_barrier) {
-        order(run, &mut groups);
+        order(run, &mut times, code.staggered);
         merge(code, run, &mut uses, &mut positions);
     }
     instructions.retain(|instruction| !is_dead(instruction, &uses));
@@ -40,30 +41,35 @@ fn is_dead(instruction: &Instruction, uses: &[u32]) -> bool {
     instruction.output.is_some_and(|output| uses[output.number()] == 0)
 }
 
-/// Sorts by group, after delaying each instruction to the groups of its operands. `groups` is all 0.
-fn order(run: &mut [Instruction], groups: &mut [u8]) {
-    if run.iter().all(|instruction| instruction.group == 0) {
+/// Sorts by a time that grows with each instruction's group and with its rank in the group, and is
+/// never before its operands' times. `times` is all 0.
+fn order(run: &mut [Instruction], times: &mut [u32], staggered: bool) {
+    let groups = run.iter().map(|instruction| instruction.group as usize + 1).max().unwrap_or(0);
+    if groups <= 1 {
         return;
     }
-    let mut last_store = 0;
+    let delay = if staggered { run.len() / groups / 2 } else { run.len() } as u32;
+    let (mut ranks, mut last_loads, mut last_store) = (vec![0; groups], vec![0; groups], 0);
     for instruction in run.iter_mut() {
-        let mut group = instruction.group;
-        instruction.for_each_read(|read| group = group.max(groups[read.number()]));
-        match instruction.output {
-            Some(output) => {
-                if instruction.memory.is_some() && instruction.opcode != Opcode::Address {
-                    group = group.max(last_store);
-                }
-                groups[output.number()] = group;
-            }
-            None => last_store = last_store.max(group),
+        let group = instruction.group as usize;
+        ranks[group] += 1;
+        let mut time = group as u32 * delay + ranks[group];
+        instruction.for_each_read(|read| time = time.max(times[read.number()]));
+        if instruction.output.is_none() {
+            // In place, a store overwrites what its own group and those before it load.
+            time = last_loads[..=group].iter().fold(time, |time, &load| time.max(load));
+            last_store = last_store.max(time);
+        } else if instruction.memory.is_some() && instruction.opcode != Opcode::Address {
+            time = time.max(last_store);
+            last_loads[group] = last_loads[group].max(time);
         }
-        instruction.group = group;
+        instruction.output.inspect(|output| times[output.number()] = time);
+        instruction.group = time;
     }
     run.sort_by_key(|instruction| instruction.group);
     run.iter()
         .filter_map(|instruction| instruction.output)
-        .for_each(|output| groups[output.number()] = 0);
+        .for_each(|output| times[output.number()] = 0);
 }
 
 /// Makes memory operands of loads, and lets the instruction set fuse other pairs.

@@ -108,6 +108,18 @@ impl Code {
         self.shuffle(&Shuffle::from_fn(self.width, |byte| Some((packed, place(byte)))))
     }
 
+    /// One conversion that rounds to nearest, for a rounding and a conversion that truncates.
+    fn fuse_rounding(&self, user: &Instruction, definition: &Instruction) -> Option<Instruction> {
+        let (Opcode::Native(conversion), Opcode::Native(rounding)) =
+            (user.opcode, definition.opcode)
+        else {
+            return None;
+        };
+        let plain = [conversion.masking, rounding.masking] == [Masking::None; 2];
+        (plain && conversion.is(CVTTPS2DQ) && rounding.is(ROUNDPS) && definition.immediate % 4 == 0)
+            .then(|| self.instruction(CVTPS2DQ, Masking::None, &definition.inputs, None))
+    }
+
     /// One AVX-512 instruction for a logical operation on the result of another.
     fn fuse_logic(
         &self,
@@ -306,6 +318,18 @@ impl Selection for Code {
     fn sum_bytes(&mut self, a: Register) -> Register {
         let zero = self.splat(1, 0);
         self.op(PSADBW, &[a, zero])
+    }
+
+    fn multiplies_pairs(&self) -> bool {
+        true
+    }
+
+    fn multiply_pairs(&mut self, a: Register, b: Register) -> Register {
+        self.op(PMADDWD, &[a, b])
+    }
+
+    fn prefers_integer_extremes(&self, size: usize) -> bool {
+        self.is_wide() || size < 8
     }
 
     fn fma(&mut self, ty: Type, signs: Signs, operands: [Register; 3]) -> Register {
@@ -536,10 +560,13 @@ impl Selection for Code {
         input: usize,
         definition: &Instruction,
     ) -> Option<Instruction> {
-        let output = user.output.filter(|_| self.is_wide() && user.memory.is_none())?;
-        let fused = self
-            .fuse_logic(user, input, definition)
-            .or_else(|| Self::fuse_select(user, input, definition))?;
+        let output = user.output.filter(|_| user.memory.is_none())?;
+        let masked = || {
+            self.fuse_logic(user, input, definition)
+                .or_else(|| Self::fuse_select(user, input, definition))
+        };
+        let fused =
+            self.fuse_rounding(user, definition).or_else(|| self.is_wide().then(masked)?)?;
         Some(fused.with_output(output))
     }
 }

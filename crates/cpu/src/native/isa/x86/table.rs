@@ -52,6 +52,7 @@ rows! {
     PMULHUW: Commutative, 2, VEX_Vpmulhuw_ymm_ymm_ymmm256, EVEX_Vpmulhuw_zmm_k1z_zmm_zmmm512;
     PMULDQ: Commutative, 8, VEX_Vpmuldq_ymm_ymm_ymmm256, EVEX_Vpmuldq_zmm_k1z_zmm_zmmm512b64;
     PMULUDQ: Commutative, 8, VEX_Vpmuludq_ymm_ymm_ymmm256, EVEX_Vpmuludq_zmm_k1z_zmm_zmmm512b64;
+    PMADDWD: Commutative, 4, VEX_Vpmaddwd_ymm_ymm_ymmm256, EVEX_Vpmaddwd_zmm_k1z_zmm_zmmm512;
     PSADBW: Commutative, 0, VEX_Vpsadbw_ymm_ymm_ymmm256, EVEX_Vpsadbw_zmm_zmm_zmmm512;
     PMINSB: Commutative, 1, VEX_Vpminsb_ymm_ymm_ymmm256, EVEX_Vpminsb_zmm_k1z_zmm_zmmm512;
     PMINSW: Commutative, 2, VEX_Vpminsw_ymm_ymm_ymmm256, EVEX_Vpminsw_zmm_k1z_zmm_zmmm512;
@@ -139,6 +140,7 @@ rows! {
     CVTUDQ2PS: Plain, 4, INVALID, EVEX_Vcvtudq2ps_zmm_k1z_zmmm512b32_er;
     CVTQQ2PD: Plain, 8, INVALID, EVEX_Vcvtqq2pd_zmm_k1z_zmmm512b64_er;
     CVTUQQ2PD: Plain, 8, INVALID, EVEX_Vcvtuqq2pd_zmm_k1z_zmmm512b64_er;
+    CVTPS2DQ: Plain, 4, VEX_Vcvtps2dq_ymm_ymmm256, EVEX_Vcvtps2dq_zmm_k1z_zmmm512b32_er;
     CVTTPS2DQ: Plain, 4, VEX_Vcvttps2dq_ymm_ymmm256, EVEX_Vcvttps2dq_zmm_k1z_zmmm512b32_sae;
     CVTTPS2UDQ: Plain, 4, INVALID, EVEX_Vcvttps2udq_zmm_k1z_zmmm512b32_sae;
     CVTTPD2QQ: Plain, 8, INVALID, EVEX_Vcvttpd2qq_zmm_k1z_zmmm512b64_sae;
