@@ -72,10 +72,11 @@ impl Routine {
         let _mode = FloatMode::enter(Some(Denormals::Keep));
         let prepared = Variant::Usual.prepare(kernel, options.denormals);
         let usual = Engine::new(&prepared, options, &layout, Variant::Usual);
-        let streams = matches!(usual, Engine::Native(_)) && !kernel.stores.is_empty();
+        let traffic = traffic(kernel);
+        let streams = matches!(usual, Engine::Native(_)) && traffic > 0;
         Ok(Self {
             usual,
-            usual_length: if streams { CACHE / traffic(kernel).max(1) } else { Variant::SHORT },
+            usual_length: if streams { CACHE / traffic } else { Variant::SHORT },
             float_mode: is_affected(&prepared).then_some(options.denormals),
             kernel: kernel.clone(),
             options: *options,

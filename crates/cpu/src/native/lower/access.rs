@@ -13,7 +13,7 @@ use crate::native::machine::instruction::{
     Arithmetic, Class, Condition, Instruction, Memory, Opcode, Register,
 };
 use kikori_kernel::{Address, InputId, Node, ParameterId, Quantity, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// The address in each array, by its position, of a base parameter plus a far offset.
@@ -21,6 +21,11 @@ pub type Pointers = FxHashMap<(usize, Option<ParameterId>, i64), Register>;
 
 /// The offsets, in elements, that are left to each instruction.
 const NEAR: std::ops::Range<i64> = -(1 << 16)..1 << 16;
+
+/// How many bytes ahead of its loads a step prefetches.
+const AHEAD: i32 = 4096;
+
+const CACHE_LINE: usize = 64;
 
 impl<'a> Lowering<'a> {
     /// Where an address is at index 0, as a pointer and an offset. Before the loop, this is called for every window.
@@ -264,6 +269,31 @@ impl<'a> Lowering<'a> {
     /// How many elements the step has.
     pub(super) fn elements(&self) -> Operand {
         self.step.count.map_or(self.step.lanes.into(), Operand::Register)
+    }
+
+    /// Asks for what later steps will load. A long step would otherwise have few misses in flight.
+    pub(super) fn prefetch(&mut self) {
+        let mut seen = FxHashSet::default();
+        for window in self
+            .windows
+            .loads
+            .iter()
+            .filter(|window| window.is_dense() && window.address.steps.is_empty())
+        {
+            if seen.insert((
+                window.array,
+                window.address.base,
+                window.address.offset / AHEAD as i64,
+            )) {
+                let (start, ahead) =
+                    (self.start(window), AHEAD * window.address.stride.signum() as i32);
+                self.serve(0);
+                for line in (0..self.bytes_of(window)).step_by(CACHE_LINE) {
+                    let memory = Memory { offset: start.offset + ahead, ..start }.plus(line);
+                    self.code.effect(Instruction::new(Opcode::Prefetch, &[]).with_memory(memory));
+                }
+            }
+        }
     }
 
     /// Makes all of a step's stores, after all its loads.

@@ -35,7 +35,7 @@ pub struct Job<'a> {
     pub ranges: &'a [Range],
     pub layout: &'a Layout,
     pub set: InstructionSet,
-    /// Whether outputs are written past the cache, where their alignment allows.
+    /// Whether inputs are prefetched, and outputs written past the cache where their alignment allows.
     pub streaming: bool,
 }
 

@@ -70,7 +70,7 @@ impl<'a> Lowering<'a> {
             }
             None => self.code.assign(stop, end),
         }
-        if self.job.streaming {
+        if self.job.streaming && !self.kernel.stores.is_empty() {
             self.streaming_steps(stop);
         }
         self.whole_steps(stop);
@@ -182,7 +182,12 @@ impl<'a> Lowering<'a> {
         self.scoped(|this| {
             let before = this.hoist_periodic();
             let top = this.code.start_loop(true);
-            this.scoped(|this| this.step(&before));
+            this.scoped(|this| {
+                if this.job.streaming {
+                    this.prefetch();
+                }
+                this.step(&before);
+            });
             this.code.update(Arithmetic::Add, index, lanes);
             this.code.branch(last, Condition::AtLeast, index, top);
         });

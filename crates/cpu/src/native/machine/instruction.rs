@@ -159,6 +159,8 @@ pub enum Opcode {
     Store(u8),
     /// Writes a whole vector to an aligned address, past the cache.
     Stream,
+    /// Asks for a line to be brought into the cache. Any address will do.
+    Prefetch,
     /// Orders [`Opcode::Stream`]s before all later stores.
     Fence,
     /// Sets a general register to the immediate.

@@ -291,9 +291,9 @@ impl Writer {
             }
             Opcode::Load(bytes) => self.access(true, bytes, output(), memory()),
             Opcode::Store(bytes) => self.access(false, bytes, inputs[0], memory()),
-            // Arm's processors notice long runs of stores, and bypass the cache by themselves.
+            // Arm's processors notice long runs of accesses, and fetch ahead or bypass the cache by themselves.
             Opcode::Stream => self.access(false, 16, inputs[0], memory()),
-            Opcode::Fence => {}
+            Opcode::Prefetch | Opcode::Fence => {}
             Opcode::Set => _ = self.set(number(output()), immediate),
             Opcode::Address => _ = self.address(memory(), number(output())),
             Opcode::Arithmetic(operation) => self.arithmetic(operation, instruction),

@@ -238,6 +238,7 @@ impl Writer {
                     if self.width == 64 { EVEX_Vmovntps_m512_zmm } else { VEX_Vmovntps_m256_ymm };
                 self.emit(encoding, &[memory(), part(inputs[0], self.width)]);
             }
+            Opcode::Prefetch => self.emit(Prefetcht0_m8, &[memory()]),
             Opcode::Fence => self.emit(Sfence, &[]),
             Opcode::Set if u32::try_from(immediate).is_ok() => {
                 self.emit(
