@@ -84,7 +84,7 @@ minimum = choose "minimum" min
 {-# INLINE minimum #-}
 
 maximumBy, minimumBy :: Unbox a => (a -> a -> Ordering) -> Vector a -> a
-maximumBy order = choose "maximumBy" (\best x -> if order best x == GT then best else x)
+maximumBy order = choose "maximumBy" (\best x -> if order best x == LT then x else best)
 {-# INLINE maximumBy #-}
 minimumBy order = choose "minimumBy" (\best x -> if order best x == GT then x else best)
 {-# INLINE minimumBy #-}

@@ -127,7 +127,7 @@ unsafeUpdate_ = update_
 
 -- | The values that a function gives below a length.
 sift :: Unbox a => Int -> (Int -> Maybe a) -> Vector a
-sift n f = unknownLength (performing (allocate 4 >>= \buffer -> fill buffer 0 0))
+sift n f = unknownLength (limited n `seq` performing (allocate 4 >>= \buffer -> fill buffer 0 0))
   where
     fill buffer !kept !i
       | i == n = pure $! cut 0 kept buffer

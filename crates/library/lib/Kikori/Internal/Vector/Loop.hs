@@ -1,6 +1,6 @@
 -- | The loops that lowering knows by name, and replaces with kernels. Their definitions here are
 -- what they mean, and what the VM runs when a loop cannot be lowered. No length is negative.
-module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, sumLoop, productLoop, sequentially) where
+module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, sumLoop, productLoop, limited, sequentially) where
 
 import Kikori.Internal.Vector.Unbox
 
@@ -56,6 +56,7 @@ tree combine identity n element = if limited n == 0 then identity else blocks 0 
       | otherwise = combine (halves first end (2 * gap)) (halves (first + gap) end (2 * gap))
     lane !total !i end = if i < end then lane (combine total (element i)) (i + lanes) end else total
 
+-- | A length, unless no loop could ever get through it.
 limited :: Int -> Int
 limited n = if n > longest then error ("a vector would have more than " ++ show longest ++ " elements") else n
   where longest = 17592186044416 :: Int
