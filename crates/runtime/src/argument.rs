@@ -21,17 +21,29 @@ impl From<Scalar> for Argument<'_> {
     }
 }
 
+/// Lets plain numbers be given as some kind of argument.
 macro_rules! from_numbers {
-    ($($number:ty)*) => {$(
-        impl From<$number> for Argument<'_> {
+    ($argument:ident) => {
+        $crate::argument::from_numbers!($argument: bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+    };
+    ($argument:ident: $($number:ty)*) => {$(
+        impl From<$number> for $argument<'_> {
             fn from(number: $number) -> Self {
-                Argument::Scalar(number.into())
+                $argument::Scalar(number.into())
             }
         }
     )*};
 }
 
-from_numbers!(bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+pub(crate) use from_numbers;
+
+from_numbers!(Argument);
+
+impl<'a, T: Element> From<&'a [T]> for Argument<'a> {
+    fn from(elements: &'a [T]) -> Self {
+        Argument::Array(elements.into())
+    }
+}
 
 impl<'a> From<Slice<'a>> for Argument<'a> {
     fn from(elements: Slice<'a>) -> Self {
@@ -48,20 +60,14 @@ pub enum Returned {
 }
 
 impl Returned {
-    /// The number, if it is a scalar of this type.
-    pub fn scalar<T: Element>(&self) -> Option<T> {
-        match self {
-            Returned::Scalar(scalar) => scalar.get(),
-            Returned::Array(_) => None,
-        }
+    /// The elements, if this is an array of `T`.
+    pub fn elements<T: Element>(&self) -> Option<&[T]> {
+        if let Returned::Array(array) = self { array.typed() } else { None }
     }
 
-    /// The elements, if it is an array of this type.
-    pub fn elements<T: Element>(&self) -> Option<&[T]> {
-        match self {
-            Returned::Scalar(_) => None,
-            Returned::Array(array) => array.typed(),
-        }
+    /// The number, if this is a scalar of type `T`.
+    pub fn scalar<T: Element>(&self) -> Option<T> {
+        if let Returned::Scalar(scalar) = self { scalar.get() } else { None }
     }
 }
 

@@ -28,6 +28,8 @@ impl From<Scalar> for JobArgument<'_> {
     }
 }
 
+crate::argument::from_numbers!(JobArgument);
+
 impl<'a> From<&'a Buffer> for JobArgument<'a> {
     fn from(buffer: &'a Buffer) -> Self {
         JobArgument::Buffer(buffer)

@@ -19,7 +19,7 @@
 //!
 //! let mut workspace = Executable::new(plan.into(), &Options::default())?.workspace();
 //! let mut samples = [1_f32, -2.0];
-//! let arguments = [Argument::Output(0), Argument::Scalar(3_f32.into())];
+//! let arguments = [Argument::Output(0), 3_f32.into()];
 //! workspace.call(&arguments, &mut [SliceMut::new(&mut samples)])?;
 //! assert_eq!(samples, [3.0, -6.0]);
 //! # Ok::<(), kikori_runtime::Error>(())
@@ -38,6 +38,7 @@ mod script;
 mod section;
 mod stage;
 mod stream;
+mod supply;
 mod usage;
 mod workspace;
 

@@ -3,8 +3,11 @@
 
 use crate::device::Remote;
 use crate::section::{Sectioned, Whole};
-use crate::{Call, Error, Event, Fault, Findings, Handle, Launched, Options, RawArray};
-use kikori_kernel::{Denormals, Kernel, Node, Scalar, Type};
+use crate::supply::{Supplied, Supplier};
+use crate::{
+    Call, Error, Event, Fault, Findings, Handle, Launched, Options, RawArray, VirtualArrays,
+};
+use kikori_kernel::{Assumptions, Denormals, Kernel, Node, Scalar, Type};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,7 +31,10 @@ pub(crate) struct Program {
     remote: Arc<Remote>,
     kernel: Kernel,
     sectioned: Sectioned,
+    supplier: Option<Supplier>,
     code: Handle,
+    /// Whether it uses the index, which it takes to have 32 bits.
+    indexed: bool,
     denormals: Denormals,
 }
 
@@ -54,15 +60,43 @@ impl Queued {
 impl Program {
     pub fn new(remote: &Arc<Remote>, kernel: &Kernel, options: &Options) -> Result<Self, Error> {
         let denormals = options.denormals();
-        let kernel = kernel.clone();
-        let sectioned = Sectioned::new(&kernel, Type::I32);
-        let code = remote.driver.compile(&sectioned.kernel, denormals)?;
-        Ok(Self { remote: remote.clone(), kernel, sectioned, code, denormals })
+        let indexed = kernel.instructions.iter().any(|i| i.node == Node::Index);
+        let kernel = kernel.optimise(&Assumptions { denormals, max_length: i32::MAX as u64 });
+        let compile = |kernel: Kernel, supplier| {
+            let sectioned = Sectioned::new(&kernel, Type::I32);
+            let code = remote.driver.compile(&sectioned.kernel, denormals)?;
+            Ok(Self {
+                remote: remote.clone(),
+                kernel,
+                sectioned,
+                supplier,
+                code,
+                denormals,
+                indexed,
+            })
+        };
+        let supplied = || {
+            let parts = kernel.materialise_virtual_arrays(|_| true)?;
+            Some(
+                Supplier::new(parts.supplier, options)
+                    .and_then(|supplier| compile(parts.consumer, Some(supplier))),
+            )
+        };
+        let computed = || compile(kernel.clone(), None);
+        match options.virtual_arrays.unwrap_or(remote.driver.capabilities().virtual_arrays) {
+            VirtualArrays::Supplied => supplied().unwrap_or_else(computed),
+            VirtualArrays::Computed => computed().or_else(|error| match error {
+                Error::Unsupported { .. } if options.virtual_arrays.is_none() => {
+                    supplied().unwrap_or(Err(error))
+                }
+                error => Err(error),
+            }),
+        }
     }
 
     /// Whether a launch on arrays that are on the device returns without waiting for anything.
     pub fn queues_at_once(&self, length: usize) -> bool {
-        length <= self.most_elements()
+        self.supplier.is_none() && length <= self.most_elements()
     }
 
     fn most_elements(&self) -> usize {
@@ -76,15 +110,24 @@ impl Program {
         &self,
         length: usize,
         parameters: Vec<Scalar>,
-        inputs: Vec<Place>,
+        mut inputs: Vec<Place>,
         outputs: Vec<Place>,
         after: &[Event],
     ) -> Result<Queued, Error> {
-        if length > i32::MAX as usize
-            && self.kernel.instructions.iter().any(|i| i.node == Node::Index)
-        {
+        if self.indexed && length > i32::MAX as usize {
             return Err(self.refuse("an index of 2^31 or more".into()));
         }
+        let supply = self
+            .supplier
+            .as_ref()
+            .map(|supplier| supplier.supply(&self.remote, length, &parameters))
+            .transpose()?;
+        inputs.extend(supply.iter().flat_map(|supply| &supply.arrays).map(
+            |supplied| match supplied {
+                Supplied::Device(array, len) => Place::Device { array: array.clone(), len: *len },
+                Supplied::Host(array) => Place::Host(array.as_slice().into()),
+            },
+        ));
         let mut whole = Whole::new(&self.kernel, parameters, self.denormals);
         let views = self.sectioned.sources.iter().map(|source| inputs[source.index()].clone());
         let places: Vec<_> = views.chain(outputs).collect();

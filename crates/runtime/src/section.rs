@@ -28,6 +28,8 @@ struct Base {
     array: usize,
     stride: i64,
     original: Option<ParameterId>,
+    /// What was taken from large offsets, so that positions in a window stay small.
+    offset: i64,
 }
 
 impl Sectioned {
@@ -58,7 +60,9 @@ impl Sectioned {
 
         let (mut bases, first) = (Vec::new(), kernel.parameters.len() as u32);
         let mut rebase = |array, address: &mut Address| {
-            let base = Base { array, stride: address.stride, original: address.base };
+            let offset = address.offset - address.offset % (1 << 16);
+            address.offset -= offset;
+            let base = Base { array, stride: address.stride, original: address.base, offset };
             address.base = Some(ParameterId(first + intern(&mut bases, base)));
         };
         for instruction in &mut kernel.instructions {
@@ -86,7 +90,8 @@ impl Sectioned {
         let origin = self.origin.map(|ty| Scalar::from_i128(ty, start as i128));
         let bases = self.bases.iter().map(|base| {
             let original = base.original.map_or(0, |id| whole.parameters[id.index()].to_i128());
-            let position = original + i128::from(base.stride) * start as i128;
+            let position =
+                original + i128::from(base.offset) + i128::from(base.stride) * start as i128;
             Scalar::from_i128(Type::I64, position - begin(base.array) as i128)
         });
         whole.parameters.iter().chain(&whole.states).copied().chain(origin).chain(bases).collect()
