@@ -20,6 +20,10 @@ pub enum Failure {
     Runtime(#[from] kikori::runtime::Error),
     #[error(transparent)]
     File(#[from] kikori_media::Error),
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Access { action: &'static str, path: std::path::PathBuf, cause: io::Error },
+    #[error("{} is damaged: its checksum is wrong; build it again", .0.display())]
+    DamagedApplet(std::path::PathBuf),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }

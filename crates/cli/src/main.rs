@@ -1,5 +1,6 @@
 //! The `kikori` command.
 
+mod applet;
 mod commands;
 mod failure;
 
@@ -16,5 +17,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(failure::Failure::report)
+    let outcome = applet::run().unwrap_or_else(|| Cli::parse().command.run());
+    outcome.unwrap_or_else(failure::Failure::report)
 }

@@ -22,6 +22,11 @@ impl Report {
         }
     }
 
+    /// An error of the VM, which may have places but no text.
+    pub(crate) fn of_run(error: &kikori_vm::Error, vm: &kikori_vm::Vm) -> Self {
+        Self { message: error.to_string(), place: vm.place(error), rendered: vm.render(error) }
+    }
+
     pub(crate) fn each(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Self> {
         diagnostics.iter().map(|diagnostic| Self::new(diagnostic, sources)).collect()
     }
@@ -47,6 +52,8 @@ pub enum Error {
     UnknownFunction { file: String, name: String, available: Vec<String> },
     #[error("there is no device `{name}`{}", hint(name, available))]
     UnknownDevice { name: String, available: Vec<String> },
+    #[error(transparent)]
+    Image(#[from] kikori_vm::BadImage),
     /// The call was wrong, or the plan failed.
     #[error(transparent)]
     Call(#[from] kikori_runtime::Error),

@@ -16,11 +16,12 @@ pub(crate) struct Haskell {
     pub sources: Arc<Sources>,
     pub frontend: Frontend,
     /// The modules before this one are the library's.
-    first_user: ModuleId,
+    pub first_user: ModuleId,
     /// The one in the file that was loaded.
     pub module: ModuleId,
     pub options: Options,
     pub warnings: Vec<Report>,
+    pub natives: kikori_vm::Natives,
 }
 
 impl Haskell {
@@ -57,6 +58,7 @@ impl Haskell {
             frontend,
             first_user,
             options: options.clone(),
+            natives: Default::default(),
         })
     }
 
@@ -102,8 +104,7 @@ impl Haskell {
 
     /// A VM for a program that has been through the passes.
     pub fn machine(&self, program: Arc<Program>) -> kikori_vm::Vm {
-        let options =
-            kikori_vm::Options { plans: self.options.runtime.clone(), ..Default::default() };
+        let options = self.options.for_machine(self.natives.clone());
         kikori_vm::Vm::new(program, self.sources.clone(), options)
     }
 }

@@ -41,6 +41,8 @@ pub use kikori_diagnostic::Place;
 pub use kikori_kernel::{Array, Element, Plan, Scalar, Slice, SliceMut, Type};
 pub use kikori_refute::{self as refute, Verdict};
 pub use kikori_runtime::{self as runtime, Argument, Executable, Returned, Workspace};
+pub use kikori_vm as vm;
 pub use module::{Module, Options};
 pub use rules::{FiredRule, NearMiss};
+pub use run::{Dumps, Main};
 pub use signature::{Port, Signature};

@@ -12,11 +12,16 @@ pub struct Options {
     pub optimise: bool,
     /// The device, the number of threads, and the treatment of denormals.
     pub runtime: kikori_runtime::Options,
+    /// The most bytes of stack for the VM.
+    pub stack_limit: usize,
+    /// The most bytes of live data on the VM, as [`kikori_vm::Options::heap_limit`] counts them.
+    pub heap_limit: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { optimise: true, runtime: kikori_runtime::Options::default() }
+        let kikori_vm::Options { plans: runtime, stack_limit, heap_limit, .. } = Default::default();
+        Self { optimise: true, runtime, stack_limit, heap_limit }
     }
 }
 

@@ -178,6 +178,7 @@ pub(crate) enum Opcode {
     Enter,
     /// Returns an operand that is already a value.
     Return,
+    ReturnConstant,
     /// Moves all operands to the results at once, and goes to a target or a global's code.
     Jump, Jump0, Jump1, Jump2, Jump3, Jump4,
     /// Calls a global's code.
@@ -253,6 +254,7 @@ impl Opcode {
             self,
             Enter
                 | Return
+                | ReturnConstant
                 | ReturnBuilt
                 | Jump
                 | TailApply

@@ -67,8 +67,8 @@ fn size(bytes: usize) -> String {
 }
 
 impl ErrorKind {
-    /// Whether the same evaluation might succeed another time.
-    pub(crate) fn is_transient(&self) -> bool {
+    /// Whether a limit was reached, which says nothing of the value being evaluated.
+    pub(crate) fn is_limit(&self) -> bool {
         use ErrorKind::*;
         matches!(
             self,
@@ -78,6 +78,12 @@ impl ErrorKind {
                 | OutOfFuel
                 | TooDeep { .. }
         )
+    }
+
+    /// Whether the same evaluation is certain to fail in the same way again.
+    pub(crate) fn is_certain(&self) -> bool {
+        use ErrorKind::*;
+        matches!(self, Raised(_) | Index { .. } | Slice { .. } | Loop | TooWide { .. } | IllTyped)
     }
 }
 

@@ -9,6 +9,7 @@ mod bytecode;
 mod compile;
 mod error;
 mod host;
+mod image;
 mod immediate;
 mod machine;
 mod service;
@@ -18,7 +19,8 @@ mod vm;
 
 pub use array::SharedArray;
 pub use error::{Error, ErrorKind};
-pub use host::{Handle, Native, Scope, Value};
+pub use host::{Handle, Natives, Scope, Value};
+pub use image::BadImage;
 pub use machine::Statistics;
 pub use service::{Capture, Streams};
 pub use vm::{Options, Vm};

@@ -1,7 +1,7 @@
 //! The machine with the world around it: fuel, nested runs, and the host's ways in.
 
 use crate::{
-    Error, ErrorKind, Native, Scope, Statistics, Streams, Value,
+    Error, ErrorKind, Natives, Scope, Statistics, Streams,
     bytecode::MOST_ARGUMENTS,
     error::Result,
     host::Handles,
@@ -9,9 +9,8 @@ use crate::{
     service::{Files, Plans},
     source::Source,
 };
-use kikori_core::{GlobalId, Name, Program};
-use kikori_diagnostic::{Sources, deeper};
-use rustc_hash::FxHashMap;
+use kikori_core::{GlobalId, Program};
+use kikori_diagnostic::{Place, Sources, deeper};
 use std::sync::Arc;
 
 /// The most runs under way at once. Each call from a native procedure back to Haskell is one.
@@ -31,6 +30,8 @@ pub struct Options {
     pub heap_limit: usize,
     /// Where and how plans run.
     pub plans: kikori_runtime::Options,
+    /// What `foreign import ccall` may name.
+    pub natives: Natives,
 }
 
 impl Default for Options {
@@ -41,6 +42,7 @@ impl Default for Options {
             stack_limit: 1 << 30,
             heap_limit: (4u64 << 30).try_into().unwrap_or(usize::MAX / 4),
             plans: Default::default(),
+            natives: Natives::default(),
         }
     }
 }
@@ -50,11 +52,10 @@ pub struct Vm {
     pub(crate) machine: Machine,
     pub(crate) files: Files,
     pub(crate) plans: Plans,
-    pub(crate) natives: FxHashMap<Name, Native>,
+    pub(crate) natives: Natives,
     pub(crate) handles: Handles,
     /// The program's name, then its arguments.
     pub(crate) arguments: Vec<String>,
-    sources: Arc<Sources>,
     full_tank: u64,
     fuel: u64,
     nested_runs: usize,
@@ -63,18 +64,17 @@ pub struct Vm {
 impl Vm {
     /// A machine on the process's standard streams. Panics if the system has no memory for it.
     pub fn new(program: Arc<Program>, sources: Arc<Sources>, options: Options) -> Self {
-        Self::with_source(Source::new(program, options.as_written), sources, options)
+        Self::with_source(Source::new(program, sources, options.as_written), options)
     }
 
-    pub(crate) fn with_source(source: Source, sources: Arc<Sources>, options: Options) -> Self {
+    pub(crate) fn with_source(source: Source, options: Options) -> Self {
         Self {
             machine: Machine::new(source, &options).expect("a few megabytes of memory"),
             files: Files::new(Streams::default()),
             plans: Plans::new(options.plans),
-            natives: FxHashMap::default(),
+            natives: options.natives,
             handles: Handles::default(),
             arguments: vec![String::from("main")],
-            sources,
             full_tank: options.fuel.unwrap_or(u64::MAX),
             fuel: 0,
             nested_runs: 0,
@@ -86,9 +86,18 @@ impl Vm {
         &self.machine.source().program
     }
 
-    /// An error with its place and source line, as it is shown to a person.
+    /// Where an error happened.
+    pub fn place(&self, error: &Error) -> Option<Place> {
+        self.machine.source().place(error.span)
+    }
+
+    /// An error as it is shown to a person: with its place, and its source line if there is text.
     pub fn render(&self, error: &Error) -> String {
-        error.diagnostic().render(&self.sources)
+        match (self.machine.source().sources(), self.place(error)) {
+            (Some(sources), _) => error.diagnostic().render(sources),
+            (None, Some(place)) => format!("error: {error}\n --> {place}"),
+            (None, None) => format!("error: {error}"),
+        }
     }
 
     /// What the machine has allocated and collected so far.
@@ -101,13 +110,9 @@ impl Vm {
         self.files = Files::new(streams);
     }
 
-    /// Makes a procedure what `foreign import ccall` means by this name.
-    pub fn register(
-        &mut self,
-        name: &str,
-        procedure: impl Fn(&mut Scope) -> Result<Value<'static>> + Send + Sync + 'static,
-    ) {
-        self.natives.insert(name.into(), Arc::new(procedure));
+    /// The procedures that it may call.
+    pub fn natives(&self) -> &Natives {
+        &self.natives
     }
 
     /// Runs an action as a whole program, given its name and then its arguments, and gives its exit
@@ -124,7 +129,11 @@ impl Vm {
         match outcome {
             Ok(()) => Ok(0),
             Err(Error { kind: ErrorKind::Exit(status), .. }) => Ok(status),
-            Err(error) => Err(error),
+            Err(error) => {
+                // An action that the library put together may fail with no frame of the user's.
+                let defined = self.program().globals.get(main.0 as usize).map(|it| it.span);
+                Err(Error { span: error.span.or(defined.unwrap_or(error.span)), ..error })
+            }
         }
     }
 

@@ -1,11 +1,12 @@
 //! The subcommands, one to a file.
 
 mod apply;
+mod build;
 mod check;
 mod completions;
 mod emit;
 mod explain;
-mod run;
+pub mod run;
 
 use crate::failure::Failure;
 use kikori::{Module, Options};
@@ -19,6 +20,7 @@ pub enum Command {
     Check(check::Check),
     Emit(emit::Emit),
     Completions(completions::Completions),
+    Build(build::Build),
 }
 
 impl Command {
@@ -30,6 +32,7 @@ impl Command {
             Command::Run(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Emit(command) => command.run(),
+            Command::Build(command) => command.run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that run the `kikori` command.
 
+mod applets;
 mod apply;
 mod conformance;
 mod folder;

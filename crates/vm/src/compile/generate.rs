@@ -228,9 +228,24 @@ impl<'a> Generator<'a> {
             | Term::Function(..)
             | Term::Lambda(..)
             | Term::Construct(..) => self.computed(term),
+            &Term::Let(name, bound, body) if self.is_function(body) => {
+                let operand = deeper(|| self.delayed(bound));
+                self.bind(name, operand);
+                self.delayed(body)
+            }
             _ if self.is_cheap(term) => self.speculate(term),
             _ => Operand::Register(self.build_closure(term)),
         }
+    }
+
+    /// Whether a term is a lambda under a few bindings, as a partial application is.
+    fn is_function(&self, term: TermId) -> bool {
+        let body = |&term: &TermId| match self.terms[term] {
+            Term::Let(_, _, body) => Some(body),
+            _ => None,
+        };
+        let mut bodies = std::iter::successors(Some(term), body).take(MOST_ARGUMENTS);
+        bodies.any(|body| matches!(self.terms[body], Term::Lambda(..)))
     }
 
     /// From the right, so that a long list has few elements waiting for their cells.
@@ -332,6 +347,10 @@ impl<'a> Generator<'a> {
     }
 
     pub fn finish(&mut self, result: Operand, destination: Destination) {
+        if let (Operand::Immediate(constant), Destination::Return) = (result, destination) {
+            self.emit(Opcode::ReturnConstant, Payload::Immediate(constant), &[], 0);
+            return;
+        }
         let result = self.register(result);
         if let Destination::Jump(label) = destination {
             return self.jump(label, &[result]);

@@ -17,13 +17,7 @@ use crate::{
     types,
 };
 use kikori_core::{GlobalId, Type, builtin};
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::Arc,
-};
-
-/// A procedure of the host's that Haskell can call. It finds its arguments in the scope.
-pub type Native = Arc<dyn Fn(&mut Scope) -> Result<Value<'static>> + Send + Sync>;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 impl Vm {
     /// Applies a global, runs the result if it is an action, and reads the whole of what that gives.
@@ -42,7 +36,7 @@ impl Vm {
     }
 
     /// Pushes a global, and gives its type.
-    pub(crate) fn push_global(&mut self, global: GlobalId) -> Result<Type> {
+    pub(super) fn push_global(&mut self, global: GlobalId) -> Result<Type> {
         let Some(definition) = self.program().globals.get(global.0 as usize) else {
             return Err(mismatch("a global of this program", format!("number {}", global.0)));
         };
@@ -89,7 +83,7 @@ impl Vm {
 
     pub(crate) fn call_native(&mut self, import: &Import, first: Operand) -> Result<()> {
         let name = || import.name.to_string();
-        let native = self.natives.get(&import.name).cloned();
+        let native = self.natives.get(&import.name);
         let native = native.ok_or_else(|| ErrorKind::UnknownNative(name()))?;
         self.files.flush_output()?;
         let kept = self.handles.count();

@@ -1,12 +1,13 @@
 //! Values that pass between the host and Haskell, in either direction.
 
 mod call;
+mod natives;
 mod read;
 mod scope;
 mod value;
 mod write;
 
-pub use call::Native;
+pub use natives::Natives;
 pub(crate) use scope::Handles;
 pub use scope::{Handle, Scope};
 pub use value::Value;

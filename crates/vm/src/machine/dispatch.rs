@@ -45,6 +45,10 @@ impl Cursor<'_> {
                 let value = self.operand();
                 self.finish(value)
             }
+            ReturnConstant => {
+                let constant = Word(self.constant() as u64);
+                self.finish(constant)
+            }
             Jump => self.jump::<ANY>(),
             Jump0 => self.jump::<0>(),
             Jump1 => self.jump::<1>(),

@@ -50,7 +50,7 @@ pub(crate) struct Machine {
     failures: Numbered<Error>,
     /// Whether a thunk has failed since the last entry from the host.
     failed: bool,
-    /// Whether one has done so for want of fuel or memory.
+    /// Whether one has done so for a reason that may not last.
     spoiled: bool,
     /// Whether the run under way is the last, so that statics that it cannot reach may go.
     pub runs_once: bool,

@@ -87,7 +87,7 @@ impl Machine {
         let header = self.top_frame().registers.get(register).followed().known_object().header();
         match header.kind() {
             Kind::Failed => self.failures.items[header.info() as usize].clone(),
-            _ => Error { kind: ErrorKind::Loop, span: self.code.at(header.info()).span },
+            _ => ErrorKind::Loop.into(),
         }
     }
 

@@ -49,7 +49,7 @@ impl Machine {
                 let number = *failure.get_or_insert_with(|| self.failures.number(&error) as u32);
                 frame.registers.get(0).known_object().overwrite(Kind::Failed, number, Word::ZERO);
                 self.failed = true;
-                self.spoiled |= error.kind.is_transient();
+                self.spoiled |= !error.kind.is_certain();
             }
         }
         error
@@ -60,7 +60,9 @@ impl Machine {
         if std::mem::take(&mut self.failed) {
             let spoiled = std::mem::take(&mut self.spoiled);
             for value in self.code.values.iter_mut().filter(|value| **value != UNMADE) {
-                if spoiled || value.followed().of_kind(Kind::Failed).is_some() {
+                let is = |kind| value.followed().of_kind(kind).is_some();
+                // A variable is kept, since making it again would lose its content.
+                if is(Kind::Failed) || (spoiled && !is(Kind::Reference)) {
                     *value = UNMADE;
                 }
             }

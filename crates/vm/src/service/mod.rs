@@ -41,7 +41,7 @@ impl Vm {
 
     fn speculate(&mut self) -> Result<bool> {
         match self.run(0, SPECULATION_BUDGET) {
-            Err(error) if !error.kind.is_transient() => Ok(false),
+            Err(error) if !error.kind.is_limit() => Ok(false),
             outcome => outcome,
         }
     }

@@ -18,6 +18,7 @@ fn errors_name_the_line() {
         ("case xs of [x] -> x", "pattern"),
         ("V.fromList xs V.! 2", "index out of bounds (2,0)"),
         ("read (show xs)", "no parse"),
+        ("sum (map (abs . head) [xs])", "empty list"),
         ("undefined", "undefined"),
         ("let y = y + length xs in y", "<<loop>>"),
     ];

@@ -20,7 +20,6 @@ struct Loaded {
     output: Capture,
     frontend: Frontend,
     module: ModuleId,
-    sources: Arc<Sources>,
 }
 
 impl Loaded {
@@ -33,9 +32,8 @@ impl Loaded {
         if optimised {
             optimise(&mut frontend.program, module, &Default::default()).unwrap();
         }
-        let sources = Arc::new(sources);
-        let vm = Vm::new(Arc::new(frontend.program.clone()), sources.clone(), options);
-        let mut loaded = Self { vm, output: Capture::default(), frontend, module, sources };
+        let vm = Vm::new(Arc::new(frontend.program.clone()), Arc::new(sources), options);
+        let mut loaded = Self { vm, output: Capture::default(), frontend, module };
         loaded.set_input(b"");
         loaded
     }
@@ -60,13 +58,14 @@ impl Loaded {
     }
 
     fn line_of(&self, error: &Error) -> Option<u32> {
-        Some(self.sources.place(error.span)?.line)
+        Some(self.vm.place(error)?.line)
     }
 }
 
 /// The module as written, and optimised.
 fn both_with(text: &str, options: Options) -> [Loaded; 2] {
-    [false, true].map(|optimised| Loaded::new(text, Origin::User, optimised, options.clone()))
+    let options = || Options { natives: Default::default(), ..options.clone() };
+    [false, true].map(|optimised| Loaded::new(text, Origin::User, optimised, options()))
 }
 
 fn both(text: &str) -> [Loaded; 2] {

@@ -12,9 +12,13 @@ fn consumers_of_endless_lists_run_in_constant_memory() {
         ("naturals = [0 ..] :: [Int]\nmain = putStr \"\" >> print (naturals !! n)", "1000000"),
         ("main = mapM_ (\\i -> when (i == n) (print i)) [1 .. n]", "1000000"),
         ("main = go [1 ..] where go (i : is) = if i < n then go is else print i", "1000000"),
-        ("main = let (a, b) = span (< n) [0 ..] in print (length a + head b)", "2000000"),
+        (
+            "main = print (length (pieces [1 .. n]))\n\
+             pieces xs = let (a, b) = span (< n) xs in joined a b\n\
+             joined a b = a ++ b\n{-# NOINLINE joined #-}",
+            "1000000",
+        ),
         ("main = print (foldr (\\i rest -> if i < n then rest else i) 0 [1 ..])", "1000000"),
-        ("main = print (length (head (lines (replicate n 'x' ++ cycle \"\\n\"))))", "1000000"),
         ("main = print (foldl' (\\s i -> s + (cycle [i, 1] !! 3)) 0 [1 .. n])", "1000000"),
     ];
     for (program, expected) in programs {

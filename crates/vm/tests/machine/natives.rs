@@ -45,8 +45,8 @@ fn nested() -> [Loaded; 2] {
                 \x20 below k = length mine `seq` descend garbage bottom (k - 1) + last mine\n\
                 failing :: Int -> Int\n\
                 failing _ = error \"at the bottom\"";
-    both(text).map(|mut loaded| {
-        loaded.vm.register("nest", |scope| {
+    both(text).map(|loaded| {
+        loaded.vm.natives().register("nest", |scope| {
             let (function, number) = (scope.argument(0)?, scope.scalar::<i64>(1)?);
             match number {
                 REPORTS => return Err(Error::native("reported")),
@@ -124,7 +124,7 @@ fn natives_take_actions_vectors_and_text() {
                 \x20 forEach (V.fromList [1.5, 2.5]) print >>= putStrLn\n\
                 \x20 print (orElse (\\_ -> error \"caught\") 7)";
     for mut loaded in both(text) {
-        loaded.vm.register("each", |scope| {
+        loaded.vm.natives().register("each", |scope| {
             for element in scope.slice(scope.argument(0)?)?.iter().collect::<Vec<_>>() {
                 scope.call(scope.argument(1)?, &[Value::Scalar(element)])?;
             }
@@ -132,7 +132,7 @@ fn natives_take_actions_vectors_and_text() {
         });
         assert_eq!(loaded.run().unwrap_err().kind, ErrorKind::UnknownNative("orElse".into()));
         loaded.output.take();
-        loaded.vm.register("orElse", |scope| {
+        loaded.vm.natives().register("orElse", |scope| {
             scope.call(scope.argument(0)?, &[Value::UNIT]).or(Ok(scope.argument(1)?.into()))
         });
         assert_eq!(loaded.run().unwrap(), "1.5\n2.5\ndone\n7\n");
@@ -142,11 +142,11 @@ fn natives_take_actions_vectors_and_text() {
 #[test]
 fn mistakes_of_a_native_are_errors() {
     let [mut loaded, _] = both("foreign import ccall f :: Int -> Int\nmain = print (f 1)");
-    loaded.vm.register("f", |_| Ok(1.5f64.into()));
+    loaded.vm.natives().register("f", |_| Ok(1.5f64.into()));
     let error = loaded.run().unwrap_err().to_string();
     assert_eq!(error, "expected a value of type Int, found a scalar of type f64");
-    loaded.vm.register("f", |scope| scope.read(scope.argument(1)?));
+    loaded.vm.natives().register("f", |scope| scope.read(scope.argument(1)?));
     assert!(matches!(loaded.run().unwrap_err().kind, ErrorKind::Mismatch { .. }));
-    loaded.vm.register("f", |scope| scope.read(Handle::from_bits(0)));
+    loaded.vm.natives().register("f", |scope| scope.read(Handle::from_bits(0)));
     assert_eq!(loaded.run().unwrap_err().kind, ErrorKind::StaleHandle);
 }

@@ -28,7 +28,7 @@ impl<'a> Definitions<'a> {
     /// The number of arguments that a global's code takes. With none, it is a thunk's.
     pub fn arity(self, global: GlobalId) -> usize {
         let arity = match &self.program[global].body {
-            Body::Expr(_) => self.body(global).map_or(0, |e| lambdas(e, MOST_ARGUMENTS).0.len()),
+            Body::Expr(_) => self.body(global).map_or(0, |e| lambdas(e).count()),
             Body::Primitive(primitive) => primitive.arity(),
             Body::Native(name) => {
                 let (import, is_action) = self.import(global, name);
@@ -106,6 +106,17 @@ impl Eraser<'_> {
             }
             _ => match self.definitions.arity(global) {
                 0 => Term::Static(Static::Global(global)),
+                // The library may call it later, when only this lambda can say where it came from.
+                arity
+                    if arguments.len() < arity
+                        && definition.span.is_none()
+                        && !self.span.is_none() =>
+                {
+                    return self.saturated(arity, arguments, |this, arguments| {
+                        let function = this.add(Term::Function(global, arity));
+                        this.apply(function, arguments)
+                    });
+                }
                 arity => Term::Function(global, arity),
             },
         };

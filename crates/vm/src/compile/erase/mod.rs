@@ -56,16 +56,15 @@ fn bare(mut expr: &Expr) -> &Expr {
     expr
 }
 
-/// Up to `most` leading lambdas' binders, and their body.
-fn lambdas(mut expr: &Expr, most: usize) -> (Vec<&Binder>, &Expr) {
-    let mut binders = Vec::new();
-    while let ExprKind::Lam(binder, body) = &*bare(expr).kind
-        && binders.len() < most
-    {
-        binders.push(binder);
-        expr = body;
+/// The binder and the body of each leading lambda.
+fn lambdas(expr: &Expr) -> impl Iterator<Item = (&Binder, &Expr)> {
+    fn outermost(expr: &Expr) -> Option<(&Binder, &Expr)> {
+        match &*bare(expr).kind {
+            ExprKind::Lam(binder, body) => Some((binder, body)),
+            _ => None,
+        }
     }
-    (binders, expr)
+    std::iter::successors(outermost(expr), |(_, body)| outermost(body))
 }
 
 fn literal(literal: &Literal) -> Term {
@@ -188,8 +187,11 @@ impl Eraser<'_> {
         most: usize,
         context: Context,
     ) -> (Vec<Variable>, TermId) {
-        let (binders, body) = lambdas(expr, most);
-        let parameters: Vec<_> = binders.iter().map(|binder| self.bind(binder)).collect();
+        let (mut parameters, mut body) = (Vec::new(), expr);
+        for (binder, rest) in lambdas(expr).take(most) {
+            parameters.push(self.bind(binder));
+            body = rest;
+        }
         let body = self.term(body, context);
         self.unbind(parameters.len());
         (parameters, body)
@@ -216,12 +218,12 @@ impl Eraser<'_> {
             let call = make(self, arguments);
             return self.apply(call, extra);
         }
-        let parameters: Vec<_> = (0..arity).map(|_| self.variable(1)).collect();
-        let uses =
-            parameters.iter().map(|&parameter| self.add(Term::Variable(parameter))).collect();
+        let variables: Vec<_> = (0..arity).map(|_| self.variable(1)).collect();
+        let uses = variables.iter().map(|&variable| self.add(Term::Variable(variable))).collect();
         let body = make(self, uses);
-        let function = self.lambda(parameters, body);
-        self.apply(function, arguments)
+        let function = self.lambda(variables[arguments.len()..].to_vec(), body);
+        let given = variables.into_iter().zip(arguments).rev();
+        given.fold(function, |body, (name, argument)| self.add(Term::Let(name, argument, body)))
     }
 
     fn constructor(&mut self, id: ConId, arguments: Vec<TermId>) -> TermId {
@@ -242,7 +244,7 @@ impl Eraser<'_> {
             return body;
         }
         let term = match self.join_arity(name, [context; 2]) {
-            Some(arity) if lambdas(bound, arity).0.len() == arity => {
+            Some(arity) if lambdas(bound).count() >= arity => {
                 let (parameters, rest) = self.under_lambdas(bound, arity, context);
                 Term::Join(vec![JoinPoint { name, parameters, body: rest }], body)
             }
