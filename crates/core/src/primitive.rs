@@ -100,6 +100,8 @@ pub enum ArrayOp {
     Peek,
     /// `Int -> Int -> Array a -> Array a`: start and length, with no copy; checked likewise.
     Slice,
+    /// `Array Bool -> Array a -> Array a`: the elements that the mask marks.
+    Keep,
     /// `Int -> Io (Array a)`, filled with zeros.
     New,
     /// `Array a -> Int -> a -> Io ()`, checked likewise.

@@ -32,3 +32,4 @@ main = do
   print (apply1 (+1) f, fx (P undefined 2 Nothing) f, fx (P "" undefined (Just 1)) f, fx undefined V.empty)
   print (foldl' (\u _ -> V.map (+1) u) v [1..2000::Int], V.sum (V.generate 20000 (\i -> V.sum (V.map (*i) v))))
   print (V.foldr (\x r -> x > 4 || r) undefined v, V.any (\x -> x == 4 || 1 `div` (x - 5) > 9) v)
+  print (V.filter fst (V.zip (V.map even v) z), V.filter (const True) (V.replicate 2 ()), V.filter (> 9) e)

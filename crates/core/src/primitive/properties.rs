@@ -17,7 +17,7 @@ impl Primitive {
             P::Text(T::ShowInt | T::ShowInteger) => b"sl",
             P::Text(T::FloatDigits | T::Category | T::ToUpper | T::ToLower) => b"s",
             P::Array(A::Length) => b"s",
-            P::Array(A::Index | A::Peek) | P::Effect(E::SameRef) => b"ss",
+            P::Array(A::Index | A::Peek | A::Keep) | P::Effect(E::SameRef) => b"ss",
             P::Array(A::Slice) => b"sss",
             P::Array(A::Write) => b"sssw",
             P::Effect(E::World) => b"",

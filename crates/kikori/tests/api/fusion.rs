@@ -105,7 +105,7 @@ fn a_loop_left_to_the_vm_has_its_line_and_reason() {
 #[test]
 fn loops_around_one_that_is_left_are_still_kernels() {
     let module = module("f :: V.Vector Float -> Float\nf = V.sum . V.map sqrt . V.filter (> 0)");
-    assert_eq!(counts(&module, "f"), (1, 1, 1));
+    assert_eq!(counts(&module, "f"), (2, 2, 1));
     let results =
         module.function("f").unwrap().call(&[Slice::new(&[4_f32, -1.0, 9.0]).into()]).unwrap();
     assert_eq!(results[0].scalar::<f32>(), Some(5.0));

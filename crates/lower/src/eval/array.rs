@@ -11,7 +11,7 @@ use crate::{
     refusal::Reason,
 };
 use kikori_core::{ArrayOp, Type, builtin};
-use kikori_kernel::{Binary, Compare, Type as Lane};
+use kikori_kernel::{Binary, Compare, Op, Type as Lane};
 use std::rc::Rc;
 
 /// The longest array that evaluation fills itself.
@@ -51,9 +51,11 @@ impl<'p> Evaluator<'p> {
             }
             ArrayOp::Slice => {
                 let (start, length) = (self.scalar(arguments[0])?, self.scalar(arguments[1])?);
-                let of = self.array(arguments[2])?;
+                let (of, start) =
+                    (self.array(arguments[2])?, self.start_unless_empty(start, length));
                 return Ok(Value::Array(Array::Slice { of, start, length }.into()));
             }
+            ArrayOp::Keep => return self.refuse(Reason::LateLength),
             ArrayOp::New => {
                 let (lane, length) = (self.last_lane(types)?, self.scalar(arguments[0])?);
                 let elements = vec![self.graph.zero(lane); self.small(length)?];
@@ -91,6 +93,13 @@ impl<'p> Evaluator<'p> {
             Value::Array(array) => Ok(array),
             _ => self.refuse(Reason::Effect),
         }
+    }
+
+    /// `drop k` starts at `min k n`, and leaves nothing unless that is `k`.
+    fn start_unless_empty(&mut self, start: Id, length: Id) -> Id {
+        let Node::Op(Op::Binary(Binary::Min, a, b)) = self.graph.node(start) else { return start };
+        let mut is_whole = |whole| self.graph.binary(Binary::Sub, whole, start) == length;
+        [(a, b), (b, a)].into_iter().find(|&(whole, _)| is_whole(whole)).map_or(start, |(_, k)| k)
     }
 
     /// A length or a position in a buffer.

@@ -102,6 +102,7 @@ foreign import prim "Array.Length" arrayLength :: Array a -> Int
 foreign import prim "Array.Index" arrayIndex :: Array a -> Int -> a
 foreign import prim "Array.Peek" primPeek :: Array a -> Int -> a
 foreign import prim "Array.Slice" arraySlice :: Int -> Int -> Array a -> Array a
+foreign import prim "Array.Keep" arrayKeep :: Array Bool -> Array a -> Array a
 foreign import prim "Array.New" arrayNew :: Int -> World -> Done (Array a)
 foreign import prim "Array.Write" arrayWrite :: Array a -> Int -> a -> World -> Done ()
 foreign import prim "Array.Copy" arrayCopy :: Array a -> Array a -> World -> Done ()

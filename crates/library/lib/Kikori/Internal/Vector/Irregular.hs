@@ -7,6 +7,7 @@ import Kikori.Internal.Vector.Delayed
 import Kikori.Internal.Vector.Folds (findIndex)
 import Kikori.Internal.Vector.Lists
 import Kikori.Internal.Vector.Loop
+import Kikori.Internal.Vector.Producers (imap)
 import Kikori.Internal.Vector.Slices (drop, splitAt, take)
 import Kikori.Internal.Vector.Unbox
 import Prelude hiding (break, concat, concatMap, drop, dropWhile, filter, reverse, span, splitAt, take, takeWhile)
@@ -22,7 +23,7 @@ mapMaybe f = imapMaybe (\_ -> f)
 {-# INLINE mapMaybe #-}
 
 ifilter :: Unbox a => (Int -> a -> Bool) -> Vector a -> Vector a
-ifilter p = imapMaybe (\i x -> if p i x then Just x else Nothing)
+ifilter p !v = unknownLength (keep (imap p v) v)
 {-# INLINE ifilter #-}
 
 filter :: Unbox a => (a -> Bool) -> Vector a -> Vector a
@@ -30,7 +31,7 @@ filter p = ifilter (\_ -> p)
 {-# INLINE filter #-}
 
 findIndices :: Unbox a => (a -> Bool) -> Vector a -> Vector Int
-findIndices p = imapMaybe (\i x -> if p x then Just i else Nothing)
+findIndices p !v = unknownLength (keep (imap (\_ -> p) v) (imap const v))
 {-# INLINE findIndices #-}
 
 elemIndices :: (Unbox a, Eq a) => a -> Vector a -> Vector Int
@@ -98,15 +99,13 @@ constructN n f = construct n (\v i -> poke v i $! f (cut 0 i v))
 constructrN n f = construct n (\v i -> poke v (n - 1 - i) $! f (cut (n - i) i v))
 
 accum, unsafeAccum :: Unbox a => (a -> b -> a) -> Vector a -> [(Int, b)] -> Vector a
-accum f v changes = sequentially "it writes to places that depend on the data; compute each element from its position instead" $ performing $ do
-  result <- allocate (size v)
-  copy result v
-  mapM_ (\(i, x) -> let !old = index result i in poke result i (f old x)) changes
-  pure result
+accum f v changes = scatter f v (\change -> mapM_ (uncurry change) changes)
+{-# INLINE accum #-}
 unsafeAccum = accum
 
 accumulate, unsafeAccumulate :: (Unbox a, Unbox b) => (a -> b -> a) -> Vector a -> Vector (Int, b) -> Vector a
-accumulate f v = accum f v . toList
+accumulate f v changes = counted changes (\n at -> scatter f v (\change -> mapM_ (\k -> case at k of (i, x) -> change i x) [0 .. n - 1]))
+{-# INLINE accumulate #-}
 unsafeAccumulate = accumulate
 
 accumulate_, unsafeAccumulate_ :: (Unbox a, Unbox b) => (a -> b -> a) -> Vector a -> Vector Int -> Vector b -> Vector a
@@ -135,6 +134,15 @@ sift n f = unknownLength (limited n `seq` performing (allocate 4 >>= \buffer -> 
           Nothing -> fill buffer kept (i + 1)
           Just x -> append buffer kept x >>= \next -> fill next (kept + 1) (i + 1)
 {-# INLINE sift #-}
+
+-- | A copy of a vector, after the changes that an action makes with the function that it is given.
+scatter :: Unbox a => (a -> b -> a) -> Vector a -> ((Int -> b -> IO ()) -> IO ()) -> Vector a
+scatter f v changes = sequentially "it writes to places that depend on the data; compute each element from its position instead" $ performing $ do
+  result <- allocate (size v)
+  copy result v
+  changes (\i x -> let !old = index result i in poke result i $! f old x)
+  pure result
+{-# INLINE scatter #-}
 
 construct :: Unbox a => Int -> (Vector a -> Int -> IO ()) -> Vector a
 construct n write = sequentially "each element may read all those before it; use a scan, whose state has a fixed size" $ performing $ do
