@@ -14,7 +14,7 @@ use kikori_core::{
     VarId,
 };
 use kikori_diagnostic::{Sources, deeper};
-use kikori_kernel::{Plan, plan::Step};
+use kikori_kernel::Plan;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -265,10 +265,6 @@ impl<'p> Rewriter<'p, '_> {
             .ok_or_else(|| refuse(Reason::Result(self.program.show_type(&ty).to_string())))?;
         let planned =
             assemble(evaluated, &self.owner.name, span, self.sources).map_err(|it| (it, vector))?;
-        let launches = planned.plan.steps.iter().any(|step| matches!(step, Step::Launch(_)));
-        if !launches {
-            return Ok(expr.clone());
-        }
         if planned.eager {
             return Err(refuse(Reason::NoGain));
         }

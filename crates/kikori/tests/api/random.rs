@@ -83,6 +83,7 @@ fn vector() -> BoxedStrategy<String> {
             "fst (V.unzip (V.map (\\(p, q) -> (B p q, q)) (V.zip # #)))",
             "V.fromList [V.foldl' B K #, V.foldr B K #]",
             "V.replicate 2 (fromEnum (V.any (> K) #) + V.foldl' max K #)",
+            "V.scanl1 B (V.postscanl' B (V.sum #) (V.generate 0 U))",
             "V.enumFromTo (K `mod` 5) (K `mod` 50)",
             "V.singleton (maybe (-1) id (V.findIndex (> K) #))",
         ][..],

@@ -47,8 +47,8 @@ pub fn assemble(
     sources: &Sources,
 ) -> Result<Planned, Refusal> {
     let Evaluated { mut graph, arguments, results, hazards, lazy } = evaluated;
-    let demands = demand::demands(&mut graph, hazards, span)?;
-    let schedule = schedule::schedule(&mut graph, &demands, &results);
+    let mut demands = demand::demands(&mut graph, hazards, span)?;
+    let schedule = schedule::schedule(&mut graph, &mut demands, &results);
     let passes = schedule.groups.iter().filter(|group| !group.rare).count();
     let independent = |leaf: &Leaf| matches!(*leaf, Leaf::Scalar(id) if graph.stage(id) == 0);
     let eager = lazy && (passes > 1 || results.iter().any(independent));

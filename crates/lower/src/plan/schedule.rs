@@ -1,6 +1,6 @@
 //! Which loops are needed, and which of them run together as one kernel.
 
-use super::demand::Demands;
+use super::demand::{Demands, Run};
 use crate::{
     eval::Leaf,
     graph::{Graph, Id, Node},
@@ -45,7 +45,7 @@ impl Schedule {
     }
 }
 
-pub fn schedule(graph: &mut Graph, demands: &Demands, results: &[Leaf]) -> Schedule {
+pub fn schedule(graph: &mut Graph, demands: &mut Demands, results: &[Leaf]) -> Schedule {
     let mut roots: Vec<_> = demands.checks.iter().map(|&(condition, _)| condition).collect();
     let mut wanted = Vec::new();
     for leaf in results {
@@ -67,6 +67,9 @@ pub fn schedule(graph: &mut Graph, demands: &Demands, results: &[Leaf]) -> Sched
             pending.entry((graph.loops[source.0].stage, source)).or_default().push(product);
         }
         let Some(((_, id), mut given)) = pending.pop_last() else { break };
+        // A loop that nothing demands is mentioned only by values that are never chosen.
+        let never = graph.bool(false);
+        demands.runs.entry(id).or_insert_with(|| Run { guard: vec![never], ..Run::default() });
         given.sort();
         given.dedup();
         wanted = products(graph, inputs(graph, demands, id, &given));
