@@ -139,7 +139,7 @@ impl Vm {
 
     /// Works with values that need not be evaluated or read whole. Handles last until it ends.
     pub fn scope<T>(&mut self, work: impl FnOnce(&mut Scope) -> Result<T>) -> Result<T> {
-        self.entered(|vm| work(&mut Scope::new(vm, 0)))
+        self.entered(|vm| work(&mut Scope::new(vm, None)))
     }
 
     /// One entry from the host. It starts afresh even if a panic cut the last one short.

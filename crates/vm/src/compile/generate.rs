@@ -1,4 +1,4 @@
-//! Terms to instructions: variables, bindings, closures and calls.
+//! Terms to instructions: variables, bindings and closures.
 
 use super::{
     allocate::allocate,
@@ -8,13 +8,12 @@ use super::{
 use crate::{
     Error,
     bytecode::{
-        Info, Instruction, Kind, MOST_ARGUMENTS, Opcode, Payload, Register, Registers, Service,
-        Static, Unit,
+        Info, Instruction, Kind, MOST_ARGUMENTS, Opcode, Payload, Register, Registers, Static, Unit,
     },
     error::Result,
     immediate::Immediate,
 };
-use kikori_core::{ArrayOp, Effect, Primitive, Program};
+use kikori_core::Program;
 use kikori_diagnostic::{Span, deeper};
 
 pub(super) fn generate(program: &Program, terms: &Terms, root: TermId) -> Result<Unit> {
@@ -50,7 +49,7 @@ pub(super) enum Destination {
 }
 
 #[derive(Clone, Copy)]
-enum Binding<'a> {
+pub(super) enum Binding<'a> {
     /// In the routine at this level of nesting.
     Register(usize, Register),
     Immediate(Immediate),
@@ -62,16 +61,16 @@ enum Binding<'a> {
 }
 
 pub(super) struct Generator<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     pub terms: &'a Terms,
-    bindings: Vec<Binding<'a>>,
+    pub bindings: Vec<Binding<'a>>,
     pub builder: Builder,
-    enclosing: Vec<Builder>,
+    pub enclosing: Vec<Builder>,
     /// The finished routines.
     instructions: Vec<Instruction>,
     /// While a lazy term is tried early: where to go instead of doing anything costly.
     pub retreat: Option<Label>,
-    span: Span,
+    pub span: Span,
     error: Option<Error>,
 }
 
@@ -249,7 +248,7 @@ impl<'a> Generator<'a> {
     }
 
     /// From the right, so that a long list has few elements waiting for their cells.
-    fn all_delayed(&mut self, terms: &[TermId]) -> Registers {
+    pub fn all_delayed(&mut self, terms: &[TermId]) -> Registers {
         let operands: Vec<_> = terms.iter().rev().map(|&term| self.delayed(term)).collect();
         operands.into_iter().rev().map(|operand| self.register(operand)).collect()
     }
@@ -391,145 +390,5 @@ impl<'a> Generator<'a> {
         for (index, operands) in patches {
             self.emit(Opcode::Patch, Payload::Index(index), &operands, 0);
         }
-    }
-
-    fn join(&mut self, points: &'a [JoinPoint], body: TermId, destination: Destination) {
-        if let [point] = points
-            && self.terms.uses[point.name.0] == 1
-        {
-            self.bindings[point.name.0] = Binding::Inline(point);
-            return self.flow(body, destination);
-        }
-        let labels: Vec<_> = points.iter().map(|_| self.builder.label()).collect();
-        for (point, &label) in points.iter().zip(&labels) {
-            self.bindings[point.name.0] = Binding::Join(label);
-        }
-        let fork = self.builder.fork();
-        self.flow(body, destination);
-        for (point, label) in points.iter().zip(labels) {
-            self.builder.back_to(fork);
-            let registers: Registers =
-                point.parameters.iter().map(|_| self.builder.register(false)).collect();
-            self.bind_all(&point.parameters, &registers);
-            self.builder.place(label, &registers);
-            self.flow(point.body, destination);
-        }
-    }
-
-    /// Makes a jump of a call, if it is to a join point or is a function's tail call of itself.
-    fn try_jump(&mut self, name: Variable, arguments: &[TermId], destination: Destination) -> bool {
-        let label = match (self.bindings[name.0], destination) {
-            (Binding::Join(label), _) => label,
-            (Binding::Recursive(level, _, arity, start), Destination::Return)
-                if level == self.enclosing.len() && arity == arguments.len() =>
-            {
-                start
-            }
-            (Binding::Inline(point), _) => {
-                for (&parameter, &argument) in point.parameters.iter().zip(arguments) {
-                    let operand = self.delayed(argument);
-                    self.bind(parameter, operand);
-                }
-                self.flow(point.body, destination);
-                return true;
-            }
-            _ => return false,
-        };
-        let arguments = self.all_delayed(arguments);
-        self.jump(label, &arguments);
-        true
-    }
-
-    fn apply(&mut self, function: TermId, arguments: &[TermId], destination: Destination) {
-        match (&self.terms[function], destination) {
-            (&Term::Variable(name), _) if self.try_jump(name, arguments, destination) => {}
-            (_, Destination::Jump(_)) => {
-                let result = self.call(function, arguments);
-                self.finish(Operand::Register(result), destination);
-            }
-            (_, Destination::Return) => {
-                let (opcode, payload, operands) = self.last_call(function, arguments);
-                self.mark_if_library(function);
-                let opcode = if opcode == Opcode::Call { Opcode::Jump } else { Opcode::TailApply };
-                self.emit(opcode, payload, &operands, 0);
-            }
-        }
-    }
-
-    fn call(&mut self, function: TermId, arguments: &[TermId]) -> Register {
-        let (opcode, payload, operands) = self.last_call(function, arguments);
-        self.value(opcode, payload, &operands, 0)
-    }
-
-    /// Makes all but the last of the calls that an application needs, and describes that one.
-    fn last_call(
-        &mut self,
-        function: TermId,
-        mut arguments: &[TermId],
-    ) -> (Opcode, Payload, Registers) {
-        let mut function = match self.terms[function] {
-            Term::Function(global, arity) if arity <= arguments.len() => {
-                let operands = self.all_delayed(&arguments[..arity]);
-                arguments = &arguments[arity..];
-                if arguments.is_empty() {
-                    return (Opcode::Call, Payload::Global(global), operands);
-                }
-                self.value(Opcode::Call, Payload::Global(global), &operands, 0)
-            }
-            _ => self.computed_in_register(function),
-        };
-        loop {
-            let (now, later) = arguments.split_at(arguments.len().min(MOST_ARGUMENTS));
-            let mut operands = self.all_delayed(now);
-            operands.insert(0, function);
-            if later.is_empty() {
-                return (Opcode::Apply, Payload::None, operands);
-            }
-            (function, arguments) = (self.value(Opcode::Apply, Payload::None, &operands, 0), later);
-        }
-    }
-
-    /// A tail call leaves no frame, so one from the user's code to the library notes its place.
-    fn mark_if_library(&mut self, function: TermId) {
-        let is_library = match self.terms[function] {
-            Term::Function(global, _) | Term::Static(Static::Global(global)) => {
-                let global = &self.program[global];
-                global.span.is_none() || global.written().is_none()
-            }
-            ref other => matches!(other, Term::Field(..)),
-        };
-        if is_library && !self.span.is_none() {
-            self.emit(Opcode::Mark, Payload::None, &[], 0);
-        }
-    }
-
-    fn serve(&mut self, service: &Service, arguments: &[TermId]) -> Register {
-        let mut operands = Registers::new();
-        for (index, &argument) in arguments.iter().enumerate() {
-            let operand = if service.evaluates(index) {
-                self.computed(argument)
-            } else {
-                self.delayed(argument)
-            };
-            operands.push(self.register(operand));
-        }
-        let strict = (0..operands.len()).take_while(|&index| service.evaluates(index)).count();
-        let opcode = match service {
-            Service::Primitive(primitive, _) => match primitive {
-                Primitive::Tag => Opcode::Tag,
-                Primitive::Array(ArrayOp::Length) => Opcode::Length,
-                Primitive::Array(ArrayOp::Index | ArrayOp::Peek) => Opcode::Element,
-                Primitive::Array(ArrayOp::Write) => Opcode::SetElement,
-                Primitive::Effect(Effect::ReadRef) => Opcode::ReadReference,
-                Primitive::Effect(Effect::WriteRef) => Opcode::WriteReference,
-                Primitive::Effect(Effect::NewRef) => {
-                    let header = Payload::Object(Kind::Reference, 0, Info::Tag(0));
-                    return self.value(Opcode::Build, header, &operands, 0);
-                }
-                _ => Opcode::Serve,
-            },
-            _ => Opcode::Serve,
-        };
-        self.value(opcode, Payload::Service(service.clone()), &operands, strict)
     }
 }

@@ -2,6 +2,7 @@
 
 mod allocate;
 mod builder;
+mod call;
 mod choose;
 mod erase;
 mod generate;

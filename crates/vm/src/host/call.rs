@@ -92,7 +92,7 @@ impl Vm {
         }
         self.machine.truncate(first);
         // Every run that the procedure starts has ended by the time that its own code can panic.
-        let run = AssertUnwindSafe(|| native(&mut Scope::new(self, import.parameters.len())));
+        let run = AssertUnwindSafe(|| native(&mut Scope::new(self, Some(import))));
         let outcome = catch_unwind(run).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let message = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");

@@ -1,7 +1,7 @@
 //! Handles, by which the host holds values that stay in the machine.
 
 use super::{Value, mismatch, write::copied};
-use crate::{ErrorKind, Vm, error::Result, machine::Operand, types};
+use crate::{ErrorKind, Vm, bytecode::Import, error::Result, machine::Operand, types};
 use kikori_core::{GlobalId, Program, Type};
 use kikori_kernel::{Element, Slice};
 
@@ -72,13 +72,15 @@ pub struct Scope<'a> {
     vm: &'a mut Vm,
     /// The handles of the arguments.
     arguments: std::ops::Range<usize>,
+    result: Option<&'a Type>,
 }
 
 impl<'a> Scope<'a> {
-    /// A scope whose arguments are the last handles.
-    pub(crate) fn new(vm: &'a mut Vm, arguments: usize) -> Self {
+    /// The scope of the host, or of a native procedure whose arguments are the last handles.
+    pub(crate) fn new(vm: &'a mut Vm, import: Option<&'a Import>) -> Self {
         let end = vm.handles.count();
-        Self { vm, arguments: end - arguments..end }
+        let arguments = end - import.map_or(0, |import| import.parameters.len())..end;
+        Self { vm, arguments, result: import.map(|import| &import.result) }
     }
 
     /// The program.
@@ -106,6 +108,16 @@ impl<'a> Scope<'a> {
     /// The type of a handle's value.
     pub fn type_of(&self, handle: Handle) -> Result<&Type> {
         self.vm.type_of(handle)
+    }
+
+    /// The type of what the native procedure is to give, without `IO`.
+    pub fn result_type(&self) -> Option<&Type> {
+        self.result
+    }
+
+    /// The type whose values stand for this one's: no newtype but `IO`, and no vector of tuples.
+    pub fn unwrapped(&self, ty: &Type) -> Type {
+        types::unwrapped(self.program(), ty)
     }
 
     /// Works on a handle's value as the top operand.

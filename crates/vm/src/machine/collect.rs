@@ -5,7 +5,7 @@ use super::{
     code::{Code, Site, UNMADE},
     copy::{Copier, Space},
     external::External,
-    heap::{Heap, NURSERY},
+    heap::NURSERY,
     stack::Frame,
     word::{Extent, WORD, Word},
 };
@@ -35,13 +35,12 @@ impl Machine {
         let stack_bytes = self.stack.top * WORD;
         let most = 2 * WORD * (heap.old_words() + 2 * NURSERY);
         let room = heap.allowance_for(most + stack_bytes).max(most);
-        let emptied = std::mem::replace(&mut heap.old, Heap::old_region(room)?);
-        (heap.old_next, heap.old_external_bytes) = (heap.old.extent.start, 0);
-        heap.remembered.clear();
+        let emptied = heap.renew_old(room)?;
         self.stack.move_barrier(0);
-        self.copy_reachable(emptied.extent);
+        self.copy_reachable(emptied.0.extent);
 
         let heap = &mut self.heap;
+        heap.retire(emptied);
         let externals = heap.externals().filter_map(|object| External::of(object.into()));
         let is_own = |it: &&External| !matches!(it, External::Array(array) if array.is_foreign());
         let external_bytes: usize = externals.filter(is_own).map(External::bytes).sum();

@@ -17,6 +17,13 @@ pub(super) const NURSERY: usize = (2 << 20) / WORD;
 const LEAST_ALLOWANCE: usize = 4 << 20;
 /// The next full collection comes when the heap is this many times what the last one kept.
 const GROWTH: usize = 3;
+/// An emptied old space is kept if it had used no more words than this.
+const LARGEST_SPARE: usize = (64 << 20) / WORD;
+
+/// The words for objects of some weight, and for all that one more minor collection can promote.
+fn old_capacity(weight: usize) -> usize {
+    weight / (2 * WORD) + 2 * NURSERY + 8
+}
 
 /// Counts of the collector's work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +53,8 @@ pub(super) struct Heap {
     pub flipped: bool,
     pub old: Region,
     pub old_next: Pointer,
+    /// The last old space, whose pages the next can use without a fault.
+    spare: Option<Region>,
     /// Old objects that may point to young ones.
     pub remembered: Vec<Object>,
     pub young_externals: Vec<Object>,
@@ -65,7 +74,7 @@ impl Heap {
         // Reading a few fields past an object is quicker than counting them.
         let young = Region::new(3 * NURSERY + 8)?;
         let allowance = LEAST_ALLOWANCE.min(limit);
-        let old = Self::old_region(allowance)?;
+        let old = Region::new(old_capacity(allowance))?;
         Ok(Self {
             next: young.extent.start.plus(NURSERY),
             end: young.extent.start.plus(2 * NURSERY),
@@ -73,6 +82,7 @@ impl Heap {
             flipped: false,
             old_next: old.extent.start,
             old,
+            spare: None,
             remembered: Vec::new(),
             young_externals: Vec::new(),
             old_externals: Vec::new(),
@@ -85,9 +95,22 @@ impl Heap {
         })
     }
 
-    /// Room for objects of some weight, and for all that one more minor collection can promote.
-    pub fn old_region(weight: usize) -> Result<Region> {
-        Region::new(weight / (2 * WORD) + 2 * NURSERY + 8)
+    /// Starts an empty old space with room for some weight, and gives the last one and its use.
+    pub fn renew_old(&mut self, weight: usize) -> Result<(Region, usize)> {
+        let words = old_capacity(weight);
+        let new = match self.spare.take().filter(|spare| spare.extent.words >= words) {
+            Some(spare) => spare,
+            None => Region::new(words.max(4 * LARGEST_SPARE))?,
+        };
+        let used = self.old_words();
+        (self.old_next, self.old_external_bytes) = (new.extent.start, 0);
+        self.remembered.clear();
+        Ok((std::mem::replace(&mut self.old, new), used))
+    }
+
+    /// Takes back what [`Heap::renew_old`] gave, once it has been emptied.
+    pub fn retire(&mut self, (emptied, used): (Region, usize)) {
+        self.spare = Some(emptied).filter(|_| used <= LARGEST_SPARE);
     }
 
     pub fn nursery(&self) -> Extent {

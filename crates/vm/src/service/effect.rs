@@ -3,6 +3,7 @@
 use super::files::{Buffering, Mode};
 use crate::{ErrorKind, Vm, error::Result, machine::Operand};
 use kikori_core::Effect;
+use smallvec::SmallVec;
 
 impl Vm {
     pub(super) fn effect(&mut self, effect: Effect, first: Operand) -> Result<()> {
@@ -18,12 +19,7 @@ impl Vm {
                 self.machine.construct(0, 0)
             }
             Effect::Write => {
-                let file = self.machine.int(first)?;
-                // Evaluating a character may write too, or fail, so none waits outside the buffer.
-                while let Some(character) = self.next_character(first + 1)? {
-                    self.files.write(file, character)?;
-                }
-                self.files.end_write(file)?;
+                self.write_string(self.machine.int(first)?, first + 1)?;
                 self.machine.construct(0, 0)
             }
             Effect::Flush => {
@@ -65,6 +61,33 @@ impl Vm {
                 Err(ErrorKind::IllTyped.into())
             }
         }
+    }
+
+    /// Hands a lazy string to a file in the pieces that GHC does, so that one that fails halfway
+    /// leaves the same output.
+    fn write_string(&mut self, file: i64, string: Operand) -> Result<()> {
+        const PIECE: usize = 2047;
+        let buffering = self.files.buffering_for_writing(file)?;
+        let (mut piece, mut count) = (SmallVec::<[u8; 256]>::new(), 0);
+        while let Some(character) = self.next_character(string)? {
+            match u8::try_from(character) {
+                Ok(ascii @ ..0x80) => piece.push(ascii),
+                _ => piece.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+            }
+            count += 1;
+            let is_complete = match buffering {
+                Buffering::None => true,
+                Buffering::Lines => count == PIECE || character == '\n',
+                Buffering::Blocks => count == PIECE,
+            };
+            if is_complete {
+                self.files.write(file, &piece)?;
+                piece.clear();
+                count = 0;
+            }
+        }
+        self.files.write(file, &piece)?;
+        self.files.end_write(file)
     }
 
     /// The choice whose position an operand gives.

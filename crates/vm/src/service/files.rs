@@ -35,7 +35,7 @@ struct File {
     locked: Option<PathBuf>,
     reader: Option<BufReader<Box<dyn Read + Send>>>,
     writer: Option<Box<dyn Write + Send>>,
-    unwritten: String,
+    unwritten: Vec<u8>,
     buffering: Buffering,
 }
 
@@ -59,7 +59,7 @@ impl File {
         let Some(writer) = self.writer.as_mut().filter(|_| !self.unwritten.is_empty()) else {
             return Ok(());
         };
-        let outcome = writer.write_all(self.unwritten.as_bytes()).and_then(|()| writer.flush());
+        let outcome = writer.write_all(&self.unwritten).and_then(|()| writer.flush());
         self.unwritten.clear();
         outcome.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe if number == OUTPUT => ErrorKind::Exit(0).into(),
@@ -147,14 +147,17 @@ impl Files {
         self.flush(number)
     }
 
-    #[inline]
-    pub(super) fn write(&mut self, number: i64, character: char) -> Result<()> {
+    pub(super) fn buffering_for_writing(&mut self, number: i64) -> Result<Buffering> {
         let file = self.file(number)?;
-        if file.writer.is_none() {
-            return Err(failure(&file.name, "handle is not open for writing"));
-        }
-        file.unwritten.push(character);
-        let ends_line = character == '\n' && file.buffering != Buffering::Blocks;
+        let buffering = file.writer.is_some().then_some(file.buffering);
+        buffering.ok_or_else(|| failure(&file.name, "handle is not open for writing"))
+    }
+
+    /// Even without buffering, text waits for the end of its line or for [`Files::end_write`].
+    pub(super) fn write(&mut self, number: i64, text: &[u8]) -> Result<()> {
+        let file = self.file(number)?;
+        file.unwritten.extend_from_slice(text);
+        let ends_line = text.ends_with(b"\n") && file.buffering != Buffering::Blocks;
         if ends_line || file.unwritten.len() >= BLOCK { self.write_out(number) } else { Ok(()) }
     }
 

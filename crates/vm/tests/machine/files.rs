@@ -30,6 +30,21 @@ fn a_file_that_is_being_read_is_not_overwritten() {
     }
 }
 
+/// The lengths are those of GHC 9.10's output.
+#[test]
+fn a_string_that_fails_halfway_leaves_what_ghc_leaves() {
+    for (buffering, written) in
+        [("NoBuffering", 3003), ("LineBuffering", 2050), ("(BlockBuffering Nothing)", 2047)]
+    {
+        let [mut loaded, _] = both(&format!(
+            "import System.IO\nmain = do\n  hSetBuffering stdout {buffering}\n  \
+             putStr (\"ab\\n\" ++ replicate 3000 'c' ++ undefined)"
+        ));
+        loaded.run().unwrap_err();
+        assert_eq!(loaded.output.take().len(), written, "{buffering}");
+    }
+}
+
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let [mut loaded, _] = both("main = mapM_ print [1 ..]");
