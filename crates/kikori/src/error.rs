@@ -54,6 +54,8 @@ pub enum Error {
     UnknownDevice { name: String, available: Vec<String> },
     #[error(transparent)]
     Image(#[from] kikori_vm::BadImage),
+    #[error("{file} is an ORC file, and this needs a Haskell module")]
+    NotHaskell { file: String },
     /// The call was wrong, or the plan failed.
     #[error(transparent)]
     Call(#[from] kikori_runtime::Error),

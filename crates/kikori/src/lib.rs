@@ -29,6 +29,7 @@ mod function;
 mod haskell;
 mod module;
 mod rules;
+mod orc;
 mod run;
 mod signature;
 

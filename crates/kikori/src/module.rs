@@ -1,6 +1,6 @@
 //! A source file, loaded and checked.
 
-use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Haskell};
+use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Haskell, orc::Orc};
 use kikori_diagnostic::Sources;
 use std::{fs, path::Path, sync::Arc};
 
@@ -28,11 +28,17 @@ impl Default for Options {
 /// A source file with those that it imports, checked and ready to give functions. Clones share it.
 #[derive(Clone)]
 pub struct Module {
-    pub(crate) haskell: Arc<Haskell>,
+    language: Language,
+}
+
+#[derive(Clone)]
+enum Language {
+    Haskell(Arc<Haskell>),
+    Orc(Arc<Orc>),
 }
 
 impl Module {
-    /// Loads a file. Its imports are found beside it.
+    /// Loads a file: ORC if its name ends in `.orc`, else Haskell, whose imports are found beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Module, Error> {
         Self::load_with(path, &Options::default())
     }
@@ -45,7 +51,8 @@ impl Module {
         Self::from_text(&path.to_string_lossy(), &text, path.parent(), options)
     }
 
-    /// Compiles text, which may import only the library. `name` stands for it in messages.
+    /// Compiles text, which may import only the library. `name` stands for it in messages, and
+    /// tells its language as a file's name does.
     pub fn compile(name: &str, text: &str, options: &Options) -> Result<Module, Error> {
         Self::from_text(name, text, None, options)
     }
@@ -58,22 +65,53 @@ impl Module {
     ) -> Result<Module, Error> {
         let mut sources = Sources::default();
         let file = sources.add(name, text);
-        Ok(Module { haskell: Haskell::load(sources, file, folder, options)?.into() })
+        let language =
+            if Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("orc")) {
+                Language::Orc(Orc::load(sources, file, options)?.into())
+            } else {
+                Language::Haskell(Haskell::load(sources, file, folder, options)?.into())
+            };
+        Ok(Module { language })
+    }
+
+    /// For what only Haskell has, such as `main`.
+    pub(crate) fn haskell(&self) -> Result<&Arc<Haskell>, Error> {
+        match &self.language {
+            Language::Haskell(haskell) => Ok(haskell),
+            Language::Orc(orc) => Err(Error::NotHaskell { file: orc.file_name() }),
+        }
+    }
+
+    /// The functions as they were written, if it is an ORC file. They run with denormals flushed.
+    pub fn orc(&self) -> Option<&kikori_orc::Program> {
+        match &self.language {
+            Language::Haskell(_) => None,
+            Language::Orc(orc) => Some(&orc.program),
+        }
     }
 
     /// What the compiler has to say about code that it accepts.
     pub fn warnings(&self) -> &[Report] {
-        &self.haskell.warnings
+        match &self.language {
+            Language::Haskell(haskell) => &haskell.warnings,
+            Language::Orc(orc) => &orc.warnings,
+        }
     }
 
     /// The names that it defines, in the order of the source.
     pub fn functions(&self) -> Vec<String> {
-        self.haskell.names()
+        match &self.language {
+            Language::Haskell(haskell) => haskell.names(),
+            Language::Orc(orc) => orc.names(),
+        }
     }
 
     /// What a function takes and gives, without compiling it.
     pub fn signature(&self, name: &str) -> Result<Signature, Error> {
-        self.haskell.signature(self.haskell.find(name)?)
+        match &self.language {
+            Language::Haskell(haskell) => haskell.signature(haskell.find(name)?),
+            Language::Orc(orc) => orc.signature(name),
+        }
     }
 
     /// Compiles a function. A polymorphic one is taken at `Double`, or else at `Int`.
@@ -83,11 +121,28 @@ impl Module {
 
     /// Compiles a function for arguments with these element types, as far as it is polymorphic.
     pub fn function_for(&self, name: &str, elements: &[Type]) -> Result<Function, Error> {
-        self.haskell.function(self.haskell.find(name)?, elements)
+        self.function_over_rows(name, elements, 1)
+    }
+
+    /// [`Module::function_for`], for arrays that hold `rows` rows end to end. That matters only to an
+    /// ORC function with `.flags 2d`, whose index starts afresh in each row.
+    pub fn function_over_rows(
+        &self,
+        name: &str,
+        elements: &[Type],
+        rows: u32,
+    ) -> Result<Function, Error> {
+        match &self.language {
+            Language::Haskell(haskell) => haskell.function(haskell.find(name)?, elements),
+            Language::Orc(orc) => orc.function(name, elements, rows),
+        }
     }
 
     /// The kernels that a function becomes, and what stays on the VM.
     pub fn explain(&self, name: &str) -> Result<Explanation, Error> {
-        self.haskell.explain(self.haskell.find(name)?)
+        match &self.language {
+            Language::Haskell(haskell) => haskell.explain(haskell.find(name)?),
+            Language::Orc(orc) => orc.explain(name),
+        }
     }
 }

@@ -35,6 +35,9 @@ pub struct Port {
     pub array: bool,
     /// Whether [`Module::function_for`](crate::Module::function_for) can choose another type for it.
     pub polymorphic: bool,
+    /// How many neighbouring numbers of the array belong together, as the channels of a pixel do.
+    /// It is 1 but in ORC, where `.source 4 pixels uint8_t` makes it 4.
+    pub interleaved: usize,
 }
 
 impl fmt::Display for Port {
@@ -106,6 +109,7 @@ impl Haskell {
             element: builtin::lane(port.element).unwrap_or(Type::F64),
             array: port.array,
             polymorphic: false,
+            interleaved: 1,
         };
         let named = |it: &kikori_lower::Port| {
             let alone = parameters.iter().filter(|other| other.source == it.source).count() == 1;

@@ -132,7 +132,7 @@ impl<I: Iterator<Item = u8>> Reader<I> {
     }
 
     fn function(&mut self) -> Result<Function, Error> {
-        let mut function = Function::default();
+        let mut function = Function::new("");
         let mut slots = Slots::default();
         let mut operands = [None; CLASSES[CLASSES.len() - 1].1.end];
         let mut lanes = 1;

@@ -2,6 +2,7 @@
 
 use crate::opcode::{Effect, Opcode};
 use crate::{Error, Fetch};
+use kikori_diagnostic::Span;
 use rustc_hash::FxHashMap;
 
 /// The most instructions that a function may have.
@@ -10,10 +11,12 @@ pub const MAX_INSTRUCTIONS: usize = 4096;
 pub const MAX_VARIABLES: usize = 1024;
 
 /// What is done for each element of some arrays. Every instruction in it has been checked.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Function {
     /// The name.
     pub name: String,
+    /// Where text gives the name.
+    pub span: Span,
     /// The C function that stands in where the compiler fails.
     pub backup: Option<String>,
     /// What is known of the number of elements.
@@ -187,7 +190,16 @@ impl Instruction {
 impl Function {
     /// A function that does nothing yet.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            span: Span::NONE,
+            backup: None,
+            shape: Shape::default(),
+            variables: Vec::new(),
+            written: Vec::new(),
+            instructions: Vec::new(),
+            broadcasts: FxHashMap::default(),
+        }
     }
 
     /// The variables, as declared.

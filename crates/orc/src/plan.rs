@@ -52,13 +52,6 @@ impl Function {
         };
         planner.plan(lowered)
     }
-
-    /// Whether an element depends on where it lies, so that a long array cannot be run in pieces.
-    pub fn depends_on_position(&self) -> bool {
-        let is_virtual = |variable: &Variable| matches!(variable.kind, Kind::Virtual(_));
-        self.variables().iter().any(is_virtual)
-            || self.instructions().iter().any(|instruction| instruction.fetch().is_some())
-    }
 }
 
 struct Planner<'a> {

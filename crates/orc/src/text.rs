@@ -145,7 +145,9 @@ impl<'a> Parser<'a> {
                     let message = "an earlier function has this name, and is the one that is used";
                     self.program.warnings.push(Diagnostic::warning(name.span, message));
                 }
-                self.program.functions.push(Function::new(name.text));
+                let mut function = Function::new(name.text);
+                function.span = name.span;
+                self.program.functions.push(function);
                 self.scope = FxHashMap::default();
             }
             _ => {

@@ -2,6 +2,7 @@
 
 mod faults;
 mod fusion;
+mod orc;
 mod random;
 
 use kikori::{Module, Options};
