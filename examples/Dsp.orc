@@ -1,4 +1,11 @@
-# Ring modulation. `step` is 2 * pi * frequency / sample rate.
+# A sine wave at half of full scale. `step` is 2 * pi * frequency / sample rate.
+.function tone
+.dest 4 samples float
+.doubleparam 8 step
+.virtual 4 wave sin step
+mulf samples, wave, 0.5
+
+# Ring modulation.
 .function ring
 .dest 4 wet float
 .source 4 dry float
@@ -6,7 +13,7 @@
 .virtual 4 carrier sin step
 mulf wet, dry, carrier
 
-# Multiplies each channel of RGBA pixels by level / 255.
+# Multiplies the colours of RGBA pixels by level / 255.
 .function dim
 .dest 4 darker uint8_t
 .source 4 pixels uint8_t

@@ -34,7 +34,7 @@ fn exercise(function: &Function) {
     if let Ok(bytes) = bytecode::encode(function) {
         bytecode::decode(bytes).unwrap();
     }
-    if let Ok(text) = kikori_orc::export(&plan) {
+    if let Ok(text) = kikori_orc::export(&[plan]) {
         let mut sources = Sources::default();
         let file = sources.add("exported.orc", &text);
         kikori_orc::parse(&sources, file).unwrap();

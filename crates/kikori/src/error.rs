@@ -56,6 +56,8 @@ pub enum Error {
     Image(#[from] kikori_vm::BadImage),
     #[error("{file} is an ORC file, and this needs a Haskell module")]
     NotHaskell { file: String },
+    #[error("`{function}` cannot be written in ORC: {refusal}")]
+    NotOrc { function: String, refusal: kikori_orc::Refusal },
     /// The call was wrong, or the plan failed.
     #[error(transparent)]
     Call(#[from] kikori_runtime::Error),

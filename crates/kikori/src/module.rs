@@ -138,6 +138,15 @@ impl Module {
         }
     }
 
+    /// A function as a program that liborc's `orcc` accepts.
+    pub fn to_orc(&self, name: &str) -> Result<String, Error> {
+        let text = match &self.language {
+            Language::Orc(orc) => orc.find(name)?.export(),
+            Language::Haskell(_) => kikori_orc::export(&self.explain(name)?.plans),
+        };
+        text.map_err(|refusal| Error::NotOrc { function: name.to_owned(), refusal })
+    }
+
     /// The kernels that a function becomes, and what stays on the VM.
     pub fn explain(&self, name: &str) -> Result<Explanation, Error> {
         match &self.language {

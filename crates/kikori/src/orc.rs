@@ -41,7 +41,7 @@ impl Orc {
         let function = self.find(name)?;
         let mut signature = signature_of(&function.plan(1, |_| None));
         for &offered in Type::ALL {
-            let other = signature_of(&function.plan(1, |_| Some(offered)));
+            let other = signature_of(&function.plan(1, |it| it.is_array().then_some(offered)));
             let ports = signature.parameters.iter_mut().chain(&mut signature.results);
             for (port, other) in ports.zip(other.parameters.iter().chain(&other.results)) {
                 port.polymorphic |= port.element != other.element;

@@ -30,7 +30,7 @@ pub struct Input {
     block: Array,
     /// Which block that is.
     loaded: Option<usize>,
-    decoders: HashMap<(usize, Type), Decoder>,
+    decoders: HashMap<(Option<usize>, Type), Decoder>,
 }
 
 impl Input {
@@ -69,9 +69,10 @@ impl Input {
         self.description.frames.div_ceil(block_frames(&self.description))
     }
 
-    /// One channel of one block, as numbers of a type. Floats are scaled as the file's
-    /// [`Scale`](crate::Scale) says.
-    pub fn read(&mut self, block: usize, channel: usize, ty: Type) -> Result<Slice<'_>, Error> {
+    /// One channel of one block, or for `None` all of them interleaved, as numbers of a type. Floats
+    /// are scaled as the file's [`Scale`](crate::Scale) says.
+    pub fn read(&mut self, block: usize, channel: impl Into<Option<usize>>, ty: Type) -> Result<Slice<'_>, Error> {
+        let channel = channel.into();
         let Description { channels, frames, encoding, .. } = self.description;
         let capacity = block_frames(&self.description).min(frames);
         let first = (block * capacity).min(frames);
@@ -82,17 +83,24 @@ impl Input {
             load(&mut *self.samples.bytes, place, count, encoding, &mut self.block)
                 .map_err(|it| located(it.into()))?;
         }
+        let (stride, each) = if channel.is_some() { (channels, 1) } else { (1, channels) };
         let decoder = match self.decoders.entry((channel, ty)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry
-                .insert(Decoder::new(encoding, channel, channels, ty, capacity).map_err(located)?),
+                .insert(Decoder::new(encoding, channel.unwrap_or(0), stride, ty, capacity * each).map_err(located)?),
         };
-        decoder.decode(self.block.as_slice().slice(0..count), first).map_err(located)
+        decoder.decode(self.block.as_slice().slice(0..count), first * each).map_err(located)
     }
 
-    /// All of one channel.
-    pub fn read_all(&mut self, channel: usize, ty: Type) -> Result<Array, Error> {
-        let mut all = Array::zeroed(ty, self.description.frames)
+    /// The number of samples in one channel, or for `None` in all.
+    pub fn length(&self, channel: Option<usize>) -> usize {
+        self.description.frames * channel.map_or(self.description.channels, |_| 1)
+    }
+
+    /// [`Input::read`], of every block.
+    pub fn read_all(&mut self, channel: impl Into<Option<usize>>, ty: Type) -> Result<Array, Error> {
+        let channel = channel.into();
+        let mut all = Array::zeroed(ty, self.length(channel))
             .map_err(|it| Cause::from(it).of(&self.path))?;
         let mut filled = 0;
         for block in 0..self.blocks() {

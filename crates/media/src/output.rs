@@ -81,6 +81,19 @@ impl Output {
         create().map_err(|cause: Cause| cause.of(path))
     }
 
+    /// Makes channel 0 stand for all the channels, interleaved.
+    pub fn interleaved(mut self) -> Result<Output, Error> {
+        self.waiting.truncate(1);
+        let encoder = Encoder::new(self.description.encoding, &[self.waiting[0].elements.ty()]);
+        self.encoder = encoder.map_err(|cause| cause.of(&self.path))?;
+        Ok(self)
+    }
+
+    /// How many elements of each queue make a frame.
+    fn share(&self) -> usize {
+        self.description.channels / self.waiting.len()
+    }
+
     /// What it holds so far.
     pub fn description(&self) -> &Description {
         &self.description
@@ -88,7 +101,7 @@ impl Output {
 
     /// Adds to the end of a channel, which will have `length` elements in all.
     pub fn write(&mut self, channel: usize, elements: Slice, length: usize) -> Result<(), Error> {
-        format::check_size(&Description { frames: length, ..self.description.clone() })
+        format::check_size(&Description { frames: length / self.share(), ..self.description.clone() })
             .and_then(|()| self.waiting[channel].push(elements))
             .and_then(|()| self.flush())
             .map_err(|cause| cause.of(&self.path))
@@ -96,13 +109,14 @@ impl Output {
 
     /// Writes the frames that every channel has reached.
     fn flush(&mut self) -> Result<(), Cause> {
-        let ready = self.waiting.iter().map(|queue| queue.filled).min().unwrap_or(0);
+        let share = self.share();
+        let ready = self.waiting.iter().map(|queue| queue.filled / share).min().unwrap_or(0);
         let (channels, encoding) = (self.description.channels, self.description.encoding);
         let most = self.block.len() / channels;
         for first in (0..ready).step_by(most) {
             let range = first..ready.min(first + most);
             let pieces: Vec<_> =
-                self.waiting.iter().map(|it| it.elements.as_slice().slice(range.clone())).collect();
+                self.waiting.iter().map(|it| it.elements.as_slice().slice(range.start * share..range.end * share)).collect();
             let count = range.len() * channels;
             self.clipped +=
                 self.encoder.encode(&pieces, self.block.as_mut_slice().slice(0..count))?;
@@ -115,7 +129,7 @@ impl Output {
                 .write_all(&self.block.as_slice().bytes()[..count * encoding.bytes()])?;
             self.description.frames += range.len();
         }
-        self.waiting.iter_mut().try_for_each(|queue| queue.pop(ready))
+        self.waiting.iter_mut().try_for_each(|queue| queue.pop(ready * share))
     }
 
     /// Completes the file, without yet replacing the old one.

@@ -9,6 +9,7 @@ mod translate;
 use crate::bytecode::{self, BeyondLiborc};
 use crate::{Error, Function, Kind, Virtual};
 use kikori_kernel::{Assumptions, Denormals, Kernel, Node, Plan, Unsupported};
+use std::borrow::Borrow;
 
 /// Why there is no ORC program that does the same.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +17,7 @@ use kikori_kernel::{Assumptions, Denormals, Kernel, Node, Plan, Unsupported};
 pub enum Refusal {
     #[error("ORC has no {0}")]
     Lacks(String),
-    #[error("in ORC {0}")]
+    #[error(transparent)]
     Operation(#[from] Unsupported),
     #[error("the program is too large: {0}")]
     TooLarge(#[from] BeyondLiborc),
@@ -30,23 +31,26 @@ impl Refusal {
     }
 }
 
-/// One function for each pass of a plan, after comments that say how to call them.
-pub fn export(plan: &Plan) -> Result<String, Refusal> {
-    let listing = plan.to_string();
-    let steps = listing.split("\n\n").next().unwrap_or(&listing);
-    let mut text = comment(&format!(
-        "Each launch in this plan is one of the functions below. It shows the order in which a\n\
-         function takes its parameters p0, p1, ... and sources in0, in1, ..., and what they are.\n\
-         ORC flushes denormal floats to zero.\n\n{steps}"
-    ));
-    let passes: Vec<&Kernel> = plan.passes().map(|launch| &launch.kernel).collect();
-    if passes.is_empty() {
-        return Err(Refusal::lacks("function without a loop"));
+/// One function for each pass of some plans, after comments that say how to call them.
+pub fn export(plans: &[impl Borrow<Plan>]) -> Result<String, Refusal> {
+    let count: usize = plans.iter().map(|plan| plan.borrow().passes().count()).sum();
+    if count == 0 {
+        return Err(Refusal::lacks("function without a kernel"));
     }
-    for (number, kernel) in (1..).zip(&passes) {
-        let suffix = if passes.len() > 1 { format!("_{number}") } else { String::new() };
+    let mut text = comment(
+        "Each launch in a plan is a function that follows it. The launch gives that function's\n\
+         parameters p0, p1, ... and then its sources in0, in1, ... ORC flushes denormals to zero.",
+    );
+    let mut numbers = 1..;
+    for plan in plans.iter().map(Borrow::borrow) {
+        let listing = plan.to_string();
         text += "\n";
-        text += &export_kernel(kernel, &(identifier(&plan.name) + &suffix))?;
+        text += &comment(listing.split("\n\n").next().unwrap_or(&listing));
+        for (launch, number) in plan.passes().zip(&mut numbers) {
+            let suffix = if count > 1 { format!("_{number}") } else { String::new() };
+            text += "\n";
+            text += &export_kernel(&launch.kernel, &(identifier(&plan.name) + &suffix))?;
+        }
     }
     Ok(text)
 }

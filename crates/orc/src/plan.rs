@@ -29,7 +29,7 @@ pub struct Port {
 impl Function {
     /// The plan for arrays that hold `rows` rows, end to end, if the function is two-dimensional.
     ///
-    /// `offered` gives the type of the data that the caller has for an array. The plan takes it
+    /// `offered` gives the type of the data that the caller has for an argument. The plan takes it
     /// unless the declaration or the opcodes ask for another.
     pub fn plan(&self, rows: u32, offered: impl Fn(&Variable) -> Option<Type>) -> Planned {
         let types = self.types(offered);

@@ -15,46 +15,49 @@ struct Evidence {
     sign_matters: bool,
 }
 
+/// What has been settled for a source.
+struct Source {
+    size: usize,
+    ty: Type,
+    /// Whether each of its numbers is several lanes.
+    packs: bool,
+}
+
 impl Function {
     /// The type of each variable's numbers. An array's element may be several of them.
     pub(crate) fn types(&self, offered: impl Fn(&Variable) -> Option<Type>) -> Vec<Type> {
-        let known: Vec<Option<Evidence>> = (self.variables().iter().zip(self.evidence()))
-            .map(|(variable, used)| {
-                let declared = variable.c_type.as_deref().and_then(c_type);
-                let declared = declared.filter(|ty| ty.bytes() <= variable.size);
-                declared.map(|lane| Evidence { lane, sign_matters: true }).or(used)
-            })
-            .collect();
-        let offered = |at: usize| {
-            let variable = &self.variables()[at];
-            offered(variable).filter(|&ty| suits(ty, variable, known[at]))
+        let known = |(variable, used): (&Variable, Option<Evidence>)| {
+            let declared = declared(variable).map(|lane| Evidence { lane, sign_matters: true });
+            declared.or(used)
         };
-        let source = |at: usize| {
-            offered(at).or(known[at].map(|e| e.lane)).unwrap_or(unsigned(self.variables()[at].size))
+        let known: Vec<_> = self.variables().iter().zip(self.evidence()).map(known).collect();
+        let taken = |array: &Variable, known| offered(array).filter(|&ty| suits(ty, array, known));
+        let source = |array: &Variable, known: Option<Evidence>| {
+            let lane = known.map(|evidence| evidence.lane);
+            let ty = taken(array, known).or(lane).unwrap_or(unsigned(array.size));
+            Source { size: array.size, ty, packs: lane.is_some_and(|lane| lane.bytes() < ty.bytes()) }
         };
-        let sources: Vec<(usize, Type)> =
-            self.variables_of(Kind::Source).map(|(at, s)| (s.size, source(at))).collect();
-        let ty = |(at, variable): (usize, &Variable)| {
-            let lane = known[at].map(|evidence| evidence.lane);
-            let whole = |size| lane.filter(|ty| ty.bytes() == size);
-            match variable.kind {
-                Kind::Source => source(at),
-                Kind::Dest => {
-                    offered(at).unwrap_or_else(|| dest(variable.size, known[at], &sources))
-                }
-                Kind::Parameter(ParameterKind::Float) => Type::F32,
-                Kind::Parameter(ParameterKind::Double) => Type::F64,
-                Kind::Parameter(_) => {
-                    let size = variable.passed_size();
-                    let said = whole(size).filter(|ty| ty.is_float() || variable.c_type.is_some());
-                    said.unwrap_or(unsigned(size).signed())
-                }
-                _ => whole(variable.size)
-                    .filter(|ty| ty.is_integer())
-                    .unwrap_or(unsigned(variable.size)),
+        let sources = self.variables_of(Kind::Source).map(|(at, array)| source(array, known[at]));
+        let sources: Vec<Source> = sources.collect();
+        let ty = |(variable, &known): (&Variable, &Option<Evidence>)| match variable.kind {
+            Kind::Source => source(variable, known).ty,
+            Kind::Dest => taken(variable, known)
+                .or(declared(variable))
+                .unwrap_or_else(|| dest(variable.size, known, &sources)),
+            Kind::Parameter(ParameterKind::Float) => Type::F32,
+            Kind::Parameter(ParameterKind::Double) => Type::F64,
+            Kind::Parameter(_) => {
+                let float = known.map(|evidence| evidence.lane).filter(|lane| lane.is_float());
+                let integer = offered(variable).filter(|ty| ty.is_integer());
+                let (size, choices) = (variable.passed_size(), [float, integer, declared(variable)]);
+                let fitting = choices.into_iter().flatten().find(|ty| ty.bytes() == size);
+                fitting.unwrap_or(unsigned(size).signed())
             }
+            _ => declared(variable)
+                .filter(|ty| ty.is_integer() && ty.bytes() == variable.size)
+                .unwrap_or(unsigned(variable.size)),
         };
-        self.variables().iter().enumerate().map(ty).collect()
+        self.variables().iter().zip(&known).map(ty).collect()
     }
 
     /// How each variable is first read or last written, looking through copies.
@@ -124,18 +127,22 @@ fn suits(ty: Type, array: &Variable, known: Option<Evidence>) -> bool {
 }
 
 /// What its own opcodes leave open, a dest takes from the sources.
-fn dest(size: usize, known: Option<Evidence>, sources: &[(usize, Type)]) -> Type {
-    let lane = match known {
-        Some(Evidence { lane, sign_matters: true }) => return lane,
-        Some(Evidence { lane, .. }) => lane,
-        None => match sources.iter().find(|source| source.0 == size) {
-            Some(&(_, ty)) => return ty,
-            None => unsigned(size),
-        },
+fn dest(size: usize, known: Option<Evidence>, sources: &[Source]) -> Type {
+    let twin = sources.iter().find(|source| source.size == size);
+    let lane = match (known, twin) {
+        (Some(Evidence { lane, .. }), Some(twin)) if twin.packs && lane.is_integer() => return twin.ty,
+        (Some(Evidence { lane, sign_matters: true }), _) => return lane,
+        (Some(Evidence { lane, .. }), _) => lane,
+        (None, Some(twin)) => return twin.ty,
+        (None, None) => unsigned(size),
     };
-    let integers = || sources.iter().map(|source| source.1).filter(|ty| ty.is_integer());
+    let integers = || sources.iter().map(|source| source.ty).filter(|ty| ty.is_integer());
     let alike = integers().find(|ty| ty.bytes() == lane.bytes());
     alike.unwrap_or(lane.with_sign(lane.bytes() > 1 && integers().any(Type::is_signed)))
+}
+
+fn declared(variable: &Variable) -> Option<Type> {
+    variable.c_type.as_deref().and_then(c_type).filter(|ty| ty.bytes() <= variable.size)
 }
 
 /// The numbers in a C type of the standard library, GLib, liborc or VOLK.

@@ -6,6 +6,7 @@ mod conformance;
 mod folder;
 mod manual;
 mod rules;
+mod orc;
 
 use std::process::Command;
 

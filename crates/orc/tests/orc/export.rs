@@ -10,7 +10,7 @@ use kikori_orc::{Given, Kind, export};
 fn exported(build: impl FnOnce(&mut Builder)) -> Result<String, String> {
     let mut builder = Builder::new("f'");
     build(&mut builder);
-    export(&Plan::elementwise(builder.finish(), Vec::new())).map_err(|refusal| refusal.to_string())
+    export(&[Plan::elementwise(builder.finish(), Vec::new())]).map_err(|refusal| refusal.to_string())
 }
 
 /// Runs the text of a kernel with no virtual arrays, unless it is refused.
@@ -19,7 +19,7 @@ fn through_text(case: &Case) -> Option<Run> {
     if (floats && case.denormals != Denormals::Flush) || !case.kernel.faults.is_empty() {
         return None;
     }
-    let text = export(&Plan::elementwise(case.kernel.clone(), Vec::new())).ok()?;
+    let text = export(&[Plan::elementwise(case.kernel.clone(), Vec::new())]).ok()?;
     let function = parse(&text).unwrap().functions.remove(0);
     if function.variables_of(Kind::Source).count() > case.inputs.len() {
         return None;

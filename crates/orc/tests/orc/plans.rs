@@ -45,6 +45,7 @@ fn types_come_from_declarations_then_opcodes_then_data() {
     assert_eq!(types(".dest 2 d;.source 2 s;.param 2 p;addw d, s, p", None), "u16 i32 u16");
     assert_eq!(types(".dest 2 d;.source 2 s;addw d, s, 1", i16), "i16 i16");
     assert_eq!(types(".dest 4 d;.source 4 s;x2 addssw d, s, 1", None), "i16 i16");
+    assert_eq!(types(".dest 2 d;.source 2 s;x2 addusb d, s, 1", i16), "i16 i16");
     assert_eq!(types(".dest 4 d;.source 4 s;swapl d, s", f32), "f32 f32");
     assert_eq!(types(".dest 1 d;.source 2 s;convsuswb d, s", None), "i16 u8");
     assert_eq!(types(".accumulator 4 a int;.source 4 s;accl a, s", Some(Type::I32)), "i32 i32");

@@ -9,7 +9,8 @@ use std::{ffi::OsString, path::Path};
 #[derive(Clone, Copy)]
 pub enum Source {
     Number(Scalar),
-    Channel { input: usize, channel: usize },
+    /// With no channel, all of them, interleaved.
+    Channel { input: usize, channel: Option<usize> },
 }
 
 enum Word {
@@ -136,9 +137,11 @@ impl Given {
     /// The types that suit the arguments, for a function that takes any. To Haskell a sound or a
     /// picture is fractions, and to ORC the integers that are stored.
     pub fn element_types(&self, stored: bool) -> Vec<Type> {
+        use Type::{F64, I32, I64, U32, U64};
+        let numbers: &[Type] = if stored { &[I32, U32, I64, U64, F64] } else { &[I64, F64] };
         let of = |word: &Word| match *word {
-            Word::Number(ref text) => [Type::I64, Type::F64]
-                .into_iter()
+            Word::Number(ref text) => numbers
+                .iter().copied()
                 .find(|&ty| number(text, ty).is_some())
                 .unwrap_or(Type::Bool),
             Word::File(input, _) => match self.inputs[input].description().encoding {
@@ -155,10 +158,21 @@ impl Given {
         self.words.iter().map(of).collect()
     }
 
-    /// The function runs once, or once for each channel. A file of one channel serves every run.
+    /// The number of rows in the first input, if it is a picture or a matrix.
+    pub fn rows(&self) -> Option<u32> {
+        match &self.inputs.first()?.description().content {
+            Content::Picture { height, .. } => Some(*height),
+            Content::Array { shape } if shape.len() > 1 => shape[0].try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The function runs once, or once for each channel. A file of one channel serves every run,
+    /// and so does one that a parameter takes interleaved.
     pub fn runs(&self, name: &str, signature: &Signature) -> Result<Vec<Vec<Source>>, Failure> {
-        let in_turn = self.words.iter().filter_map(|word| match *word {
-            Word::File(input, None) => Some(&self.inputs[input]),
+        let pairs = self.words.iter().zip(&signature.parameters);
+        let in_turn = pairs.filter_map(|(word, port)| match *word {
+            Word::File(input, None) if port.interleaved == 1 => Some(&self.inputs[input]),
             _ => None,
         });
         let channels = |input: &Input| input.description().channels;
@@ -175,8 +189,11 @@ impl Given {
         }
         let source = |run: usize, word: &Word, port: &Port| {
             match *word {
+            Word::File(input, None) if port.interleaved > 1 => {
+                interleaves(&self.inputs[input], port).map(|()| Source::Channel { input, channel: None })
+            }
             Word::File(input, channel) => {
-                Ok(Source::Channel { input, channel: channel.unwrap_or(run % channels(&self.inputs[input])) })
+                Ok(Source::Channel { input, channel: channel.or(Some(run % channels(&self.inputs[input]))) })
             }
             Word::Number(ref text) => number(text, port.element).map(Source::Number).ok_or_else(|| {
                 let range = match port.element.limits() {
@@ -197,6 +214,15 @@ impl Given {
         };
         (0..runs).map(run).collect()
     }
+}
+
+/// Whether an element of the port is whole frames of the file.
+fn interleaves(input: &Input, port: &Port) -> Result<(), Failure> {
+    let (path, channels, count) = (input.path().display(), input.description().channels, port.interleaved);
+    if count.is_multiple_of(channels) {
+        return Ok(());
+    }
+    Err(Failure::Unsuitable(format!("{path} has {channels} channels, but `{port}` takes {count} at a time")))
 }
 
 /// A number of this type, if the text is one.

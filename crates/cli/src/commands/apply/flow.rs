@@ -72,8 +72,8 @@ fn in_blocks(
 ) -> Result<Vec<Scalar>, Failure> {
     let argument = |source: &Source| match *source {
         Source::Number(number) => StreamArgument::Scalar(number),
-        Source::Channel { input, .. } => {
-            StreamArgument::Fed { len: inputs[input].description().frames, rewinds: true }
+        Source::Channel { input, channel } => {
+            StreamArgument::Fed { len: inputs[input].length(channel), rewinds: true }
         }
     };
     let start = |sources: &Vec<Source>| {

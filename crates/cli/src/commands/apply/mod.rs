@@ -95,7 +95,9 @@ impl Apply {
             &self.arguments,
             self.format,
         )?;
-        let function = module.function_for(&self.function, &given.element_types(false))?;
+        let elements = given.element_types(module.orc().is_some());
+        let rows = given.rows().or(self.size.map(|(_, height)| height)).unwrap_or(1);
+        let function = module.function_over_rows(&self.function, &elements, rows)?;
         function.warnings().iter().for_each(|warning| eprintln!("{warning}"));
         let runs = given.runs(&self.function, function.signature())?;
 

@@ -2,8 +2,8 @@
 
 use super::{Apply, arguments::plural};
 use crate::failure::Failure;
-use kikori::{Signature, Slice, Type};
-use kikori_media::{Content, Description, Input, Output, Preferences, Trace};
+use kikori::{Port, Signature, Slice, Type};
+use kikori_media::{Content, Description, Format, Input, Output, Preferences, Trace};
 use std::path::PathBuf;
 
 /// The files that are being written.
@@ -20,6 +20,13 @@ fn rate(description: &Description) -> Option<u32> {
         Content::Sound { rate, .. } => Some(rate),
         _ => None,
     }
+}
+
+/// How many channels a result holds, given that it has as many frames as the first input.
+fn interleaved_channels(result: &Port, signature: &Signature, inputs: &[&Description]) -> usize {
+    let first = signature.parameters.iter().find(|port| port.array).zip(inputs.first());
+    let framed = first.filter(|(_, input)| !matches!(input.content, Content::Array { .. }));
+    result.interleaved / framed.map_or(1, |(port, input)| (port.interleaved / input.channels).max(1))
 }
 
 impl Results {
@@ -61,10 +68,16 @@ impl Results {
         }
 
         let models: Vec<_> = inputs.iter().map(Input::description).collect();
-        let outputs = paths
-            .iter()
-            .zip(&channels)
-            .map(|(path, types)| Output::create(path, types, &models, preferences));
+        let ports = signature.results.iter().filter(|port| port.array);
+        let outputs = paths.iter().zip(&channels).zip(ports).map(|((path, types), port)| {
+            let format = Format::of(path).or(preferences.format).or(models.first().map(|it| it.format));
+            match (&types[..], interleaved_channels(port, signature, &models)) {
+                (&[ty], count @ 2..) if !matches!(format, Some(Format::Npy | Format::Raw)) => {
+                    Output::create(path, &vec![ty; count], &models, preferences)?.interleaved()
+                }
+                _ => Output::create(path, types, &models, preferences),
+            }
+        });
         let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
         let rate = preferences.rate.or(outputs
             .iter()
