@@ -71,7 +71,12 @@ impl Input {
 
     /// One channel of one block, or for `None` all of them interleaved, as numbers of a type. Floats
     /// are scaled as the file's [`Scale`](crate::Scale) says.
-    pub fn read(&mut self, block: usize, channel: impl Into<Option<usize>>, ty: Type) -> Result<Slice<'_>, Error> {
+    pub fn read(
+        &mut self,
+        block: usize,
+        channel: impl Into<Option<usize>>,
+        ty: Type,
+    ) -> Result<Slice<'_>, Error> {
         let channel = channel.into();
         let Description { channels, frames, encoding, .. } = self.description;
         let capacity = block_frames(&self.description).min(frames);
@@ -86,8 +91,10 @@ impl Input {
         let (stride, each) = if channel.is_some() { (channels, 1) } else { (1, channels) };
         let decoder = match self.decoders.entry((channel, ty)) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry
-                .insert(Decoder::new(encoding, channel.unwrap_or(0), stride, ty, capacity * each).map_err(located)?),
+            Entry::Vacant(entry) => entry.insert(
+                Decoder::new(encoding, channel.unwrap_or(0), stride, ty, capacity * each)
+                    .map_err(located)?,
+            ),
         };
         decoder.decode(self.block.as_slice().slice(0..count), first * each).map_err(located)
     }
@@ -98,10 +105,14 @@ impl Input {
     }
 
     /// [`Input::read`], of every block.
-    pub fn read_all(&mut self, channel: impl Into<Option<usize>>, ty: Type) -> Result<Array, Error> {
+    pub fn read_all(
+        &mut self,
+        channel: impl Into<Option<usize>>,
+        ty: Type,
+    ) -> Result<Array, Error> {
         let channel = channel.into();
-        let mut all = Array::zeroed(ty, self.length(channel))
-            .map_err(|it| Cause::from(it).of(&self.path))?;
+        let mut all =
+            Array::zeroed(ty, self.length(channel)).map_err(|it| Cause::from(it).of(&self.path))?;
         let mut filled = 0;
         for block in 0..self.blocks() {
             let piece = self.read(block, channel, ty)?;

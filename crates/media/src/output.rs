@@ -101,10 +101,13 @@ impl Output {
 
     /// Adds to the end of a channel, which will have `length` elements in all.
     pub fn write(&mut self, channel: usize, elements: Slice, length: usize) -> Result<(), Error> {
-        format::check_size(&Description { frames: length / self.share(), ..self.description.clone() })
-            .and_then(|()| self.waiting[channel].push(elements))
-            .and_then(|()| self.flush())
-            .map_err(|cause| cause.of(&self.path))
+        format::check_size(&Description {
+            frames: length / self.share(),
+            ..self.description.clone()
+        })
+        .and_then(|()| self.waiting[channel].push(elements))
+        .and_then(|()| self.flush())
+        .map_err(|cause| cause.of(&self.path))
     }
 
     /// Writes the frames that every channel has reached.
@@ -115,8 +118,11 @@ impl Output {
         let most = self.block.len() / channels;
         for first in (0..ready).step_by(most) {
             let range = first..ready.min(first + most);
-            let pieces: Vec<_> =
-                self.waiting.iter().map(|it| it.elements.as_slice().slice(range.start * share..range.end * share)).collect();
+            let pieces: Vec<_> = self
+                .waiting
+                .iter()
+                .map(|it| it.elements.as_slice().slice(range.start * share..range.end * share))
+                .collect();
             let count = range.len() * channels;
             self.clipped +=
                 self.encoder.encode(&pieces, self.block.as_mut_slice().slice(0..count))?;

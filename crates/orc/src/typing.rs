@@ -35,7 +35,11 @@ impl Function {
         let source = |array: &Variable, known: Option<Evidence>| {
             let lane = known.map(|evidence| evidence.lane);
             let ty = taken(array, known).or(lane).unwrap_or(unsigned(array.size));
-            Source { size: array.size, ty, packs: lane.is_some_and(|lane| lane.bytes() < ty.bytes()) }
+            Source {
+                size: array.size,
+                ty,
+                packs: lane.is_some_and(|lane| lane.bytes() < ty.bytes()),
+            }
         };
         let sources = self.variables_of(Kind::Source).map(|(at, array)| source(array, known[at]));
         let sources: Vec<Source> = sources.collect();
@@ -49,7 +53,8 @@ impl Function {
             Kind::Parameter(_) => {
                 let float = known.map(|evidence| evidence.lane).filter(|lane| lane.is_float());
                 let integer = offered(variable).filter(|ty| ty.is_integer());
-                let (size, choices) = (variable.passed_size(), [float, integer, declared(variable)]);
+                let (size, choices) =
+                    (variable.passed_size(), [float, integer, declared(variable)]);
                 let fitting = choices.into_iter().flatten().find(|ty| ty.bytes() == size);
                 fitting.unwrap_or(unsigned(size).signed())
             }
@@ -130,7 +135,9 @@ fn suits(ty: Type, array: &Variable, known: Option<Evidence>) -> bool {
 fn dest(size: usize, known: Option<Evidence>, sources: &[Source]) -> Type {
     let twin = sources.iter().find(|source| source.size == size);
     let lane = match (known, twin) {
-        (Some(Evidence { lane, .. }), Some(twin)) if twin.packs && lane.is_integer() => return twin.ty,
+        (Some(Evidence { lane, .. }), Some(twin)) if twin.packs && lane.is_integer() => {
+            return twin.ty;
+        }
         (Some(Evidence { lane, sign_matters: true }), _) => return lane,
         (Some(Evidence { lane, .. }), _) => lane,
         (None, Some(twin)) => return twin.ty,

@@ -33,7 +33,10 @@ fn sounds_are_the_stored_integers_or_else_fractions() {
         let folder = with_program(lines);
         folder.write_wav("in.wav", 16, &[left.clone(), right.clone()]);
         folder.apply("f.orc f in.wav -o out.wav");
-        assert!(folder.read_wav("out.wav").1 == expected.map(|level| vec![level; 70_000]), "{lines}");
+        assert!(
+            folder.read_wav("out.wav").1 == expected.map(|level| vec![level; 70_000]),
+            "{lines}"
+        );
     }
 }
 

@@ -10,7 +10,8 @@ use kikori_orc::{Given, Kind, export};
 fn exported(build: impl FnOnce(&mut Builder)) -> Result<String, String> {
     let mut builder = Builder::new("f'");
     build(&mut builder);
-    export(&[Plan::elementwise(builder.finish(), Vec::new())]).map_err(|refusal| refusal.to_string())
+    export(&[Plan::elementwise(builder.finish(), Vec::new())])
+        .map_err(|refusal| refusal.to_string())
 }
 
 /// Runs the text of a kernel with no virtual arrays, unless it is refused.

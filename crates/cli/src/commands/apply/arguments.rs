@@ -10,7 +10,10 @@ use std::{ffi::OsString, path::Path};
 pub enum Source {
     Number(Scalar),
     /// With no channel, all of them, interleaved.
-    Channel { input: usize, channel: Option<usize> },
+    Channel {
+        input: usize,
+        channel: Option<usize>,
+    },
 }
 
 enum Word {
@@ -140,10 +143,9 @@ impl Given {
         use Type::{F64, I32, I64, U32, U64};
         let numbers: &[Type] = if stored { &[I32, U32, I64, U64, F64] } else { &[I64, F64] };
         let of = |word: &Word| match *word {
-            Word::Number(ref text) => numbers
-                .iter().copied()
-                .find(|&ty| number(text, ty).is_some())
-                .unwrap_or(Type::Bool),
+            Word::Number(ref text) => {
+                numbers.iter().copied().find(|&ty| number(text, ty).is_some()).unwrap_or(Type::Bool)
+            }
             Word::File(input, _) => match self.inputs[input].description().encoding {
                 encoding if stored || !encoding.is_scaled() => encoding.ty,
                 encoding => {
@@ -218,11 +220,14 @@ impl Given {
 
 /// Whether an element of the port is whole frames of the file.
 fn interleaves(input: &Input, port: &Port) -> Result<(), Failure> {
-    let (path, channels, count) = (input.path().display(), input.description().channels, port.interleaved);
+    let (path, channels, count) =
+        (input.path().display(), input.description().channels, port.interleaved);
     if count.is_multiple_of(channels) {
         return Ok(());
     }
-    Err(Failure::Unsuitable(format!("{path} has {channels} channels, but `{port}` takes {count} at a time")))
+    Err(Failure::Unsuitable(format!(
+        "{path} has {channels} channels, but `{port}` takes {count} at a time"
+    )))
 }
 
 /// A number of this type, if the text is one.

@@ -26,7 +26,8 @@ fn rate(description: &Description) -> Option<u32> {
 fn interleaved_channels(result: &Port, signature: &Signature, inputs: &[&Description]) -> usize {
     let first = signature.parameters.iter().find(|port| port.array).zip(inputs.first());
     let framed = first.filter(|(_, input)| !matches!(input.content, Content::Array { .. }));
-    result.interleaved / framed.map_or(1, |(port, input)| (port.interleaved / input.channels).max(1))
+    result.interleaved
+        / framed.map_or(1, |(port, input)| (port.interleaved / input.channels).max(1))
 }
 
 impl Results {
@@ -70,7 +71,8 @@ impl Results {
         let models: Vec<_> = inputs.iter().map(Input::description).collect();
         let ports = signature.results.iter().filter(|port| port.array);
         let outputs = paths.iter().zip(&channels).zip(ports).map(|((path, types), port)| {
-            let format = Format::of(path).or(preferences.format).or(models.first().map(|it| it.format));
+            let format =
+                Format::of(path).or(preferences.format).or(models.first().map(|it| it.format));
             match (&types[..], interleaved_channels(port, signature, &models)) {
                 (&[ty], count @ 2..) if !matches!(format, Some(Format::Npy | Format::Raw)) => {
                     Output::create(path, &vec![ty; count], &models, preferences)?.interleaved()
