@@ -18,7 +18,7 @@ pub struct CheckedRule {
 impl Module {
     /// Tests the rules of this file and of those beside it that it imports, each as it is asked for.
     pub fn check(&self) -> impl Iterator<Item = CheckedRule> {
-        self.haskell.check()
+        self.haskell().into_iter().flat_map(|haskell| haskell.check())
     }
 }
 

@@ -28,8 +28,8 @@ mod explain;
 mod function;
 mod haskell;
 mod module;
-mod rules;
 mod orc;
+mod rules;
 mod run;
 mod signature;
 

@@ -2,7 +2,12 @@
 
 use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Haskell, orc::Orc};
 use kikori_diagnostic::Sources;
-use std::{fs, path::Path, sync::Arc};
+use kikori_vm::Natives;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 /// How a module is compiled, and where its functions run.
 #[derive(Clone, Debug)]
@@ -96,6 +101,23 @@ impl Module {
             Language::Haskell(haskell) => &haskell.warnings,
             Language::Orc(orc) => &orc.warnings,
         }
+    }
+
+    /// The procedures that its foreign imports name, for `main` and for every function.
+    pub fn natives(&self) -> &Natives {
+        match &self.language {
+            Language::Haskell(haskell) => &haskell.natives,
+            Language::Orc(orc) => &orc.natives,
+        }
+    }
+
+    /// The file that was loaded, then those that it imports, directly or not.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let sources = match &self.language {
+            Language::Haskell(haskell) => &haskell.sources,
+            Language::Orc(orc) => &orc.sources,
+        };
+        sources.files().map(|file| PathBuf::from(&*file.name)).collect()
     }
 
     /// The names that it defines, in the order of the source.

@@ -4,11 +4,14 @@ use crate::{Error, Explanation, Function, Options, Port, Report, Signature, Type
 use kikori_diagnostic::{FileId, Sources};
 use kikori_kernel::plan::Operand;
 use kikori_orc::{Planned, Program};
+use kikori_vm::Natives;
 
 pub(crate) struct Orc {
     pub program: Program,
     pub warnings: Vec<Report>,
-    sources: Sources,
+    pub sources: Sources,
+    /// Nothing calls them: ORC has no foreign imports.
+    pub natives: Natives,
     options: Options,
 }
 
@@ -16,7 +19,13 @@ impl Orc {
     pub fn load(sources: Sources, file: FileId, options: &Options) -> Result<Self, Error> {
         let program = kikori_orc::parse(&sources, file).map_err(|it| Error::at(it, &sources))?;
         let warnings = Report::each(&program.warnings, &sources);
-        Ok(Self { program, warnings, sources, options: options.clone() })
+        Ok(Self {
+            program,
+            warnings,
+            sources,
+            natives: Natives::default(),
+            options: options.clone(),
+        })
     }
 
     pub fn file_name(&self) -> String {

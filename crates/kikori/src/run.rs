@@ -1,10 +1,10 @@
 //! A module's `main`: running it, with the host's native procedures, and saving it as an image.
 
-use crate::{Error, Module, Options, Report};
+use crate::{Error, Module, Options, Report, haskell::Haskell};
 use kikori_core::{GlobalId, Program, Record, builtin};
 use kikori_diagnostic::Diagnostic;
 use kikori_vm::{Natives, Streams, Vm};
-use std::{fmt::Write, path::PathBuf};
+use std::fmt::Write;
 
 /// What to show of the optimiser's work, as GHC's `-ddump` flags do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,16 +87,6 @@ impl Options {
 }
 
 impl Module {
-    /// The procedures that its foreign imports name, for `main` and for every function.
-    pub fn natives(&self) -> &Natives {
-        &self.haskell.natives
-    }
-
-    /// The file that was loaded, then those that it imports, directly or not.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.haskell.sources.files().map(|file| PathBuf::from(&*file.name)).collect()
-    }
-
     /// Runs `main` with the process's standard streams, as [`Main::run`] does.
     pub fn run(&self, arguments: &[String]) -> Result<i32, Error> {
         self.main()?.run(arguments)
@@ -109,7 +99,7 @@ impl Module {
 
     /// Compiles `main`, and tells what the optimiser did.
     pub fn main_with(&self, dumps: Dumps) -> Result<(Main, String), Error> {
-        let haskell = &self.haskell;
+        let haskell = self.haskell()?;
         let (main, mut program) = (haskell.find("main")?, haskell.frontend.program.clone());
         if program[main].ty.head() != Some(builtin::IO) {
             let ty = program.show_type(&program[main].ty);
@@ -128,16 +118,18 @@ impl Module {
         let mut text =
             String::from_iter(firings.iter().map(|it| it.dump(&program, &haskell.sources)));
         if dumps.simplified {
-            self.dump_definitions(&program, &mut text);
+            haskell.dump_definitions(&program, &mut text);
         }
         haskell.lower(&mut program, main);
         Ok((Main { vm: haskell.machine(program.into()), main }, text))
     }
+}
 
+impl Haskell {
     fn dump_definitions(&self, program: &Program, text: &mut String) {
         for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
-            let is_shown = global.optimised.is_some() || !self.haskell.options.optimise;
-            if global.module >= self.haskell.first_user && is_shown {
+            let is_shown = global.optimised.is_some() || !self.options.optimise;
+            if global.module >= self.first_user && is_shown {
                 writeln!(text, "{}\n", program.show_global(id)).expect("a string takes any text");
             }
         }

@@ -20,6 +20,12 @@ impl Check {
         let module = super::load(&self.file, &Options::default())?;
         let (mut passed, mut refuted, mut untested) = (0, 0, 0);
         let mut out = io::stdout().lock();
+        if module.orc().is_some() {
+            for name in module.functions() {
+                writeln!(out, "{name}: {}", module.signature(&name)?)?;
+            }
+            return Ok(ExitCode::SUCCESS);
+        }
         for rule in module.check() {
             writeln!(out, "{rule}")?;
             match rule.verdict {

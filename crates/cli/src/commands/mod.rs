@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod emit;
 mod explain;
+mod orcc;
 pub mod run;
 
 use crate::failure::Failure;
@@ -19,6 +20,7 @@ pub enum Command {
     Explain(explain::Explain),
     Check(check::Check),
     Emit(emit::Emit),
+    Orcc(orcc::Orcc),
     Completions(completions::Completions),
     Build(build::Build),
 }
@@ -29,6 +31,7 @@ impl Command {
             Command::Apply(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Completions(command) => command.run(),
+            Command::Orcc(command) => command.run(),
             Command::Run(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Emit(command) => command.run(),

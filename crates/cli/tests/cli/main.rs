@@ -5,8 +5,8 @@ mod apply;
 mod conformance;
 mod folder;
 mod manual;
-mod rules;
 mod orc;
+mod rules;
 
 use std::process::Command;
 
