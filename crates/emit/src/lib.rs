@@ -33,7 +33,9 @@ pub use shader::{LONGEST_LAUNCH, Language, Shader, ShaderOptions};
 #[cfg(feature = "naga")]
 pub use translate::spirv;
 
-use kikori_kernel::{Denormals, Plan, PlanError};
+pub use kikori_kernel::Denormals;
+
+use kikori_kernel::{Plan, PlanError};
 
 /// A language that a whole plan can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 //! single invocation.
 
 use crate::Error;
-use crate::body::Uniform;
+use crate::body::{Generator, Uniform};
 use crate::dialect::Dialect;
 use crate::dialect::c_family::{self, CFamily};
 use crate::dialect::glsl::{self, Glsl};
@@ -20,6 +20,9 @@ pub const LONGEST_LAUNCH: usize = 1 << 28;
 /// The elements that an invocation reduces; fewer where each has a loop of its own.
 const SPAN: usize = 256;
 const SPAN_WITH_FOLDS: usize = 8;
+
+/// As many invocations as any GPU runs in lockstep.
+const LOCKSTEP_LANES: usize = 64;
 
 /// A language that a driver compiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,13 +104,13 @@ impl Shader {
             dialect,
             &Assumptions { denormals, max_length: LONGEST_LAUNCH as u64 },
         )?;
-        let (lanes, span) = match () {
-            () if is_scan => (1, LONGEST_LAUNCH),
-            () if reductions.is_empty() => (1, 1),
-            () => (
-                if lockstep && language != Language::GlslEs { 64 } else { 1 },
-                if kernel.folds.is_empty() { SPAN } else { SPAN_WITH_FOLDS },
-            ),
+        let (lanes, span) = if is_scan {
+            (1, LONGEST_LAUNCH)
+        } else if reductions.is_empty() {
+            (1, 1)
+        } else {
+            let lanes = if lockstep && language != Language::GlslEs { LOCKSTEP_LANES } else { 1 };
+            (lanes, if kernel.folds.is_empty() { SPAN } else { SPAN_WITH_FOLDS })
         };
         let stored = |ty| if language == Language::Wgsl { wgsl::held(ty) } else { ty };
         let mut shader = Self {
@@ -241,8 +244,26 @@ impl Shader {
         }
     }
 
+    /// Writes what a compute shader does between finding its `invocation` and storing its states.
+    pub(crate) fn write_invocation(
+        &self,
+        generator: &mut Generator,
+        store: impl Fn(Type, &str, &str, Value) -> String,
+    ) {
+        let schedule = self.kernel.schedule();
+        generator
+            .text
+            .add(format!("if (invocation >= {}) {{ return; }}", self.invocations_formula()));
+        generator.declare_states(&self.identities);
+        generator.items(&schedule.uniform);
+        generator.text.add(self.open_elements(generator.dialect));
+        generator.items(&schedule.element);
+        generator.end_element(store);
+        generator.text.add(if self.span == 1 { "" } else { "}" });
+    }
+
     /// Defines `i` for each element of an invocation.
-    pub(crate) fn open_elements(&self, dialect: &dyn Dialect) -> String {
+    fn open_elements(&self, dialect: &dyn Dialect) -> String {
         let declare = |name, value: &str, mutable| {
             dialect.declare(dialect.position_type(), name, value, mutable)
         };
@@ -262,10 +283,6 @@ impl Shader {
             ]
             .join("\n"),
         }
-    }
-
-    pub(crate) fn close_elements(&self) -> &'static str {
-        if self.span == 1 { "" } else { "}" }
     }
 }
 

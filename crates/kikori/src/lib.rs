@@ -34,15 +34,17 @@ mod run;
 mod signature;
 
 pub use check::CheckedRule;
-pub use device::device;
+pub use device::{device, device_names};
 pub use error::{Error, Report};
 pub use explain::{Explanation, Pass, Unlowered};
 pub use function::Function;
 pub use kikori_diagnostic::Place;
+pub use kikori_emit as emit;
 pub use kikori_kernel::{Array, Element, Plan, Scalar, Slice, SliceMut, Type};
 pub use kikori_refute::{self as refute, Verdict};
 pub use kikori_runtime::{self as runtime, Argument, Executable, Returned, Workspace};
 pub use kikori_vm as vm;
+pub use kikori_runtime::{Buffer, Device, Event, HostEvent, JobArgument};
 pub use module::{Module, Options};
 pub use rules::{FiredRule, NearMiss};
 pub use run::{Dumps, Main};

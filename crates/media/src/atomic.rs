@@ -80,6 +80,12 @@ impl Draft {
     }
 }
 
+/// Writes a file that appears whole or not at all.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = |mut draft: Draft| draft.file.write_all(bytes).and_then(|()| draft.publish());
+    Draft::new(path).and_then(write).map_err(|error| Cause::from(error).of(path))
+}
+
 fn folder(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }

@@ -14,7 +14,7 @@ mod input;
 mod output;
 mod plot;
 
-pub use atomic::Finished;
+pub use atomic::{Finished, write_whole};
 pub use description::{Content, Description, Encoding, Scale};
 pub use error::{Cause, Error};
 pub use format::Format;

@@ -176,6 +176,8 @@ impl Buffer {
                     _ => unreachable!("transfers go through the host"),
                 }
             });
+            // A program may end as soon as it hears, and must not catch a driver freeing memory.
+            drop((from, to));
             transfer.finish(moved.map(|()| Vec::new()));
         });
         target

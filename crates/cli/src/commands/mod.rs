@@ -4,6 +4,7 @@ mod apply;
 mod build;
 mod check;
 mod completions;
+mod devices;
 mod emit;
 mod explain;
 mod orcc;
@@ -21,6 +22,7 @@ pub enum Command {
     Check(check::Check),
     Emit(emit::Emit),
     Orcc(orcc::Orcc),
+    Devices(devices::Devices),
     Completions(completions::Completions),
     Build(build::Build),
 }
@@ -36,6 +38,7 @@ impl Command {
             Command::Explain(command) => command.run(),
             Command::Emit(command) => command.run(),
             Command::Build(command) => command.run(),
+            Command::Devices(command) => command.run(),
         }
     }
 }

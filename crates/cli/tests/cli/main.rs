@@ -3,6 +3,7 @@
 mod applets;
 mod apply;
 mod conformance;
+mod emit;
 mod folder;
 mod manual;
 mod orc;

@@ -157,15 +157,10 @@ pub fn opencl_prelude(floats_64: bool) -> String {
 /// Writes a shader's `__kernel` function.
 pub fn opencl_kernel(shader: &Shader, dialect: CFamily) -> (String, Vec<Uniform>) {
     let (kernel, mut generator) = (&shader.kernel, Generator::new(&shader.kernel, &dialect));
-    let schedule = kernel.schedule();
+
     generator.text.add("long invocation = get_global_id(0);");
-    generator.text.add(format!("if (invocation >= {}) return;", shader.invocations_formula()));
-    generator.declare_states(&shader.identities);
-    generator.items(&schedule.uniform);
-    generator.text.add(shader.open_elements(&dialect));
-    generator.items(&schedule.element);
-    generator.end_element(CFamily::store);
-    generator.text.add(shader.close_elements());
+
+    shader.write_invocation(&mut generator, CFamily::store);
     (0..kernel.states.len())
         .for_each(|k| generator.text.add(format!("result{k}[invocation] = state{k};")));
     let (body, uniforms) = generator.finish();

@@ -195,17 +195,10 @@ pub fn prelude(entries: &str, floats_64: bool) -> String {
 pub fn entry_point(shader: &Shader, dialect: Wgsl) -> (String, Vec<Uniform>) {
     let (kernel, entry, mut generator) =
         (&shader.kernel, &shader.entry, Generator::new(&shader.kernel, &dialect));
-    let schedule = kernel.schedule();
+
     generator.text.add(format!("let invocation = i32(id.x + id.y * {}u);", ROW_GROUPS * WORKGROUP));
-    generator
-        .text
-        .add(format!("if (invocation >= {}) {{ return; }}", shader.invocations_formula()));
-    generator.declare_states(&shader.identities);
-    generator.items(&schedule.uniform);
-    generator.text.add(shader.open_elements(&dialect));
-    generator.items(&schedule.element);
-    generator.end_element(store);
-    generator.text.add(shader.close_elements());
+
+    shader.write_invocation(&mut generator, store);
     for (k, ty) in shader.results.iter().enumerate() {
         generator.text.add(format!("result{k}[invocation] = {ty}(state{k});"));
     }

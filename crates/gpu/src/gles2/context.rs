@@ -48,9 +48,12 @@ impl Context {
         self.fences.is_some()
     }
 
-    /// Runs a task later, with the context current.
-    pub fn post(&self, task: impl FnOnce(&glow::Context) + Send + 'static) {
-        self.tasks.send(Box::new(task)).unwrap_or(());
+    /// Deletes something, and waits, so that the driver is idle if the process ends next.
+    pub fn delete(&self, task: impl FnOnce(&glow::Context) + Send + 'static) {
+        let _ = self.run(|gl| {
+            task(gl);
+            Ok(())
+        });
     }
 
     /// Runs a task with the context current, and checks for OpenGL's errors.
@@ -59,7 +62,7 @@ impl Context {
         task: impl FnOnce(&glow::Context) -> Result<T, String> + Send + 'static,
     ) -> Result<T, String> {
         let (sender, receiver) = mpsc::channel();
-        self.post(move |gl| {
+        let task: Task = Box::new(move |gl| {
             let outcome = task(gl);
             // SAFETY: the context is current.
             let outcome = match unsafe { gl.get_error() } {
@@ -69,7 +72,11 @@ impl Context {
             };
             sender.send(outcome).unwrap_or(());
         });
-        receiver.recv().map_err(|_| "its thread has ended")?
+        self.tasks
+            .send(task)
+            .ok()
+            .and_then(|()| receiver.recv().ok())
+            .ok_or("its thread has ended")?
     }
 
     /// Waits for the commands so far. With a fence, the context is free for others meanwhile.

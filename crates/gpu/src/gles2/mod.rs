@@ -48,7 +48,7 @@ impl Drop for Program {
     fn drop(&mut self) {
         for pass in std::mem::take(&mut self.passes) {
             // SAFETY: the context is current in a task.
-            self.context.post(move |gl| unsafe { gl.delete_program(pass) });
+            self.context.delete(move |gl| unsafe { gl.delete_program(pass) });
         }
     }
 }
@@ -57,7 +57,7 @@ impl Drop for Memory {
     fn drop(&mut self) {
         let name = self.texture.name;
         // SAFETY: the context is current in a task.
-        self.context.post(move |gl| unsafe { gl.delete_texture(name) });
+        self.context.delete(move |gl| unsafe { gl.delete_texture(name) });
     }
 }
 
@@ -232,9 +232,8 @@ impl Driver for Gles2 {
     fn allocate(&self, ty: Type, len: usize) -> Result<Handle, Error> {
         let texels = (len * ty.bytes()).div_ceil(TEXEL_BYTES).max(1);
         let (width, height) = (texels.min(ROW_TEXELS) as i32, texels.div_ceil(ROW_TEXELS) as i32);
-        let context = self.context.clone();
         // SAFETY: the context is current in a task.
-        let memory = self.context.run(move |gl| unsafe {
+        let texture = self.context.run(move |gl| unsafe {
             let name = gl.create_texture()?;
             gl.bind_texture(TEXTURE_2D, Some(name));
             for (parameter, value) in [
@@ -256,9 +255,9 @@ impl Driver for Gles2 {
                 UNSIGNED_BYTE,
                 PixelUnpackData::Slice(None),
             );
-            Ok(Memory { texture: Texture { name, ty, len, width, height }, context })
+            Ok(Texture { name, ty, len, width, height })
         });
-        Ok(Arc::new(memory.map_err(failed)?))
+        Ok(Arc::new(Memory { texture: texture.map_err(failed)?, context: self.context.clone() }))
     }
 
     fn upload(&self, array: &Handle, elements: Slice) -> Result<(), Error> {

@@ -6,6 +6,7 @@ mod graphs;
 mod harness;
 mod large;
 mod manual;
+mod pipelines;
 mod suite;
 
 use kikori_gpu::Api;
@@ -18,6 +19,7 @@ macro_rules! on_each_device {
             on_each_device!(@ Api::$api, $needs, suite: primitives reductions random_kernels orc_opcodes);
             on_each_device!(@ Api::$api, $needs, accuracy: elementary_functions);
             on_each_device!(@ Api::$api, $needs, large: arrays_past_the_limit_are_split virtual_arrays_are_computed_or_supplied);
+            on_each_device!(@ Api::$api, $needs, pipelines: example_pipelines);
             on_each_device!(@ Api::$api, $needs, order: jobs);
         }
     )*};

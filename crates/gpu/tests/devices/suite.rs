@@ -32,7 +32,8 @@ fn is_close(found: Scalar, expected: Scalar, ulps: f64) -> bool {
 
 /// What shading languages leave to the driver.
 fn is_special(x: Scalar) -> bool {
-    x.ty().is_float() && (!x.to_f64().is_finite() || x.flushed() != x)
+    x.ty().is_float()
+        && (!x.to_f64().is_finite() || x.flushed() != x || x == Scalar::from_f64(x.ty(), -0.0))
 }
 
 /// Whether any float that an element of a plain kernel meets is special. A fused multiply-add may

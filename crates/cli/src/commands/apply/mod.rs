@@ -46,6 +46,9 @@ pub struct Apply {
     /// Treat denormal floats as zero.
     #[arg(long)]
     flush_denormals: bool,
+    /// On a GPU, who computes what depends on the index alone [default: as suits the device].
+    #[arg(long, value_name = "HOW")]
+    virtual_arrays: Option<super::devices::VirtualArrays>,
     /// The samples a second of a sound that is written [default: the input's, or 44100].
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
     rate: Option<u32>,
@@ -87,6 +90,7 @@ impl Apply {
         options.runtime.device = kikori::device(&self.device)?;
         options.runtime.threads = self.threads.unwrap_or(0).into();
         options.runtime.flush_denormals = self.flush_denormals;
+        options.runtime.virtual_arrays = self.virtual_arrays.map(Into::into);
         let module = super::load(&self.file, &options)?;
 
         let mut given = arguments::Given::new(
