@@ -1,7 +1,7 @@
 //! What can go wrong, in the words that a person is shown.
 
 use kikori_diagnostic::{Diagnostic, Place, Sources};
-use std::{fmt, io, path::PathBuf};
+use std::{ffi::OsString, fmt, io, path::PathBuf};
 
 /// A message about the user's source, with the source line under it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub enum Error {
     UnknownFunction { file: String, name: String, available: Vec<String> },
     #[error("there is no device `{name}`{}", hint(name, available))]
     UnknownDevice { name: String, available: Vec<String> },
+    #[error("{variable} must be a number of MiB, not {text:?}")]
+    Limit { variable: &'static str, text: OsString },
     #[error(transparent)]
     Image(#[from] kikori_vm::BadImage),
     #[error("{file} is an ORC file, and this needs a Haskell module")]

@@ -40,7 +40,7 @@ pub use explain::{Explanation, Pass, Unlowered};
 pub use function::Function;
 pub use kikori_diagnostic::Place;
 pub use kikori_emit as emit;
-pub use kikori_kernel::{Array, Element, Plan, Scalar, Slice, SliceMut, Type};
+pub use kikori_kernel::{Array, Element, OutOfMemory, Plan, Scalar, Slice, SliceMut, Type};
 pub use kikori_refute::{self as refute, Verdict};
 pub use kikori_runtime::{self as runtime, Argument, Executable, Returned, Workspace};
 pub use kikori_vm as vm;

@@ -4,7 +4,7 @@ use crate::{Error, Module, Options, Report, haskell::Haskell};
 use kikori_core::{GlobalId, Program, Record, builtin};
 use kikori_diagnostic::Diagnostic;
 use kikori_vm::{Natives, Streams, Vm};
-use std::fmt::Write;
+use std::{env, fmt::Write};
 
 /// What to show of the optimiser's work, as GHC's `-ddump` flags do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,6 +80,22 @@ impl Main {
 }
 
 impl Options {
+    /// The defaults, with any limits that `KIKORI_STACK_LIMIT` and `KIKORI_HEAP_LIMIT` set in MiB.
+    pub fn from_environment() -> Result<Self, Error> {
+        let mut options = Self::default();
+        let limits = [
+            ("KIKORI_STACK_LIMIT", &mut options.stack_limit),
+            ("KIKORI_HEAP_LIMIT", &mut options.heap_limit),
+        ];
+        for (variable, limit) in limits {
+            let Some(text) = env::var_os(variable).filter(|it| !it.is_empty()) else { continue };
+            let mebibytes = text.to_str().and_then(|it| it.parse::<u32>().ok()).filter(|&n| n > 0);
+            let mebibytes = mebibytes.ok_or(Error::Limit { variable, text })?;
+            *limit = (mebibytes as usize).saturating_mul(1 << 20);
+        }
+        Ok(options)
+    }
+
     pub(crate) fn for_machine(&self, natives: Natives) -> kikori_vm::Options {
         let Self { runtime: plans, stack_limit, heap_limit, .. } = self.clone();
         kikori_vm::Options { plans, stack_limit, heap_limit, natives, ..Default::default() }

@@ -19,7 +19,7 @@ mod vm;
 
 pub use array::SharedArray;
 pub use error::{Error, ErrorKind};
-pub use host::{Handle, Natives, Scope, Value};
+pub use host::{Handle, Natives, Scope, Value, fitted};
 pub use image::BadImage;
 pub use machine::Statistics;
 pub use service::{Capture, Streams};

@@ -3,7 +3,6 @@
 use crate::failure::Failure;
 use kikori::{Dumps, Main, Options};
 use std::{
-    env,
     ffi::OsString,
     io::{self, Write},
     path::Path,
@@ -58,18 +57,7 @@ impl Run {
 
 /// The default options, with any limits that the environment sets.
 pub fn limited() -> Result<Options, Failure> {
-    let mut options = Options::default();
-    let limits = [
-        ("KIKORI_STACK_LIMIT", &mut options.stack_limit),
-        ("KIKORI_HEAP_LIMIT", &mut options.heap_limit),
-    ];
-    for (name, limit) in limits {
-        let Some(text) = env::var_os(name).filter(|text| !text.is_empty()) else { continue };
-        let mebibytes = text.to_str().and_then(|text| text.parse::<u32>().ok()).filter(|&n| n > 0);
-        let wrong = || Failure::Usage(format!("{name} must be a number of MiB, not {text:?}"));
-        *limit = (mebibytes.ok_or_else(wrong)? as usize).saturating_mul(1 << 20);
-    }
-    Ok(options)
+    Options::from_environment().map_err(|error| Failure::Usage(error.to_string()))
 }
 
 /// Runs a program on its name and arguments. The process ends without freeing what it holds.

@@ -10,7 +10,7 @@ mod write;
 pub use natives::Natives;
 pub(crate) use scope::Handles;
 pub use scope::{Handle, Scope};
-pub use value::Value;
+pub use value::{Value, fitted};
 
 use crate::{Error, ErrorKind, Vm};
 use kikori_core::Type;

@@ -2,7 +2,7 @@
 
 use super::{Value, mismatch, write::copied};
 use crate::{ErrorKind, Vm, bytecode::Import, error::Result, machine::Operand, types};
-use kikori_core::{GlobalId, Program, Type};
+use kikori_core::{ConId, GlobalId, Program, Type};
 use kikori_kernel::{Element, Slice};
 
 /// A value in the machine, evaluated or not. It lasts as long as the [`Scope`] that made it.
@@ -86,6 +86,12 @@ impl<'a> Scope<'a> {
     /// The program.
     pub fn program(&self) -> &Program {
         self.vm.program()
+    }
+
+    /// The constructor of this name; of several, the one that was declared last.
+    pub fn constructor(&self, name: &str) -> Option<ConId> {
+        let position = self.program().constructors.iter().rposition(|it| *it.name == *name)?;
+        Some(ConId(position as u32))
     }
 
     /// The number of arguments that the native procedure was given.
@@ -179,6 +185,11 @@ impl<'a> Scope<'a> {
         value
             .get()
             .ok_or_else(|| mismatch(format!("a scalar of type {}", T::TYPE), value.describe()))
+    }
+
+    /// Whether a handle's value is an evaluated vector of scalars, as [`Scope::slice`] wants.
+    pub fn is_vector(&self, handle: Handle) -> bool {
+        self.type_of(handle).is_ok() && self.vm.machine.held_array(handle.index as usize).is_some()
     }
 
     /// A vector's elements, with no copy. They stay where they are for as long as the handle lasts.

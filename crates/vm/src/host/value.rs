@@ -2,7 +2,7 @@
 
 use crate::{Handle, SharedArray};
 use kikori_core::ConId;
-use kikori_kernel::{Element, Scalar, Slice};
+use kikori_kernel::{Element, Scalar, Slice, Type};
 use num_bigint::BigInt;
 
 /// An argument or a result. Newtypes are transparent, and a vector of tuples is a tuple of arrays.
@@ -10,6 +10,9 @@ use num_bigint::BigInt;
 pub enum Value<'a> {
     /// A `Bool` or a machine number; a `Char` is a `u32`.
     Scalar(Scalar),
+    /// A number from a host that does not know the type: it takes the one that is expected, as
+    /// [`fitted`] allows, or is an `Integer`. The machine never gives one.
+    Number(Scalar),
     /// An `Integer`.
     Integer(BigInt),
     /// A `String`.
@@ -44,6 +47,7 @@ impl Value<'_> {
     pub(super) fn describe(&self) -> String {
         match self {
             Value::Scalar(scalar) => format!("a scalar of type {}", scalar.ty()),
+            Value::Number(number) => number.to_string(),
             Value::Integer(_) => "an Integer".into(),
             Value::String(_) => "a string".into(),
             Value::Array(array) => format!("an array of {}", array.ty()),
@@ -54,6 +58,22 @@ impl Value<'_> {
             Value::Handle(_) => "a handle".into(),
         }
     }
+}
+
+/// A number at another type. An integer fits those whose range holds it, any number is rounded to a
+/// float, and a `Bool` stays one.
+#[inline]
+pub fn fitted(number: Scalar, ty: Type) -> Option<Scalar> {
+    let fits = match number.ty() {
+        own if own == ty => return Some(number),
+        Type::Bool => false,
+        own if own.is_integer() && ty.is_integer() => {
+            let (least, greatest) = ty.limits();
+            (least..=greatest).contains(&number.to_i128())
+        }
+        _ => ty.is_float(),
+    };
+    fits.then(|| number.convert(ty))
 }
 
 impl<T: Element> From<T> for Value<'_> {

@@ -1,6 +1,6 @@
 //! From the host's values to the machine's, checked against their types.
 
-use super::{Value, check_depth, mismatch};
+use super::{Value, check_depth, fitted, mismatch};
 use crate::{SharedArray, Vm, error::Result, types};
 use kikori_core::{Type, builtin};
 use kikori_diagnostic::deeper;
@@ -31,6 +31,17 @@ impl Vm {
         let (constructor, fields) = match value {
             Value::Scalar(scalar) if holds(&inner, scalar.ty()) => {
                 return self.machine.push_scalar(*scalar);
+            }
+            Value::Number(number)
+                if inner.head() == Some(builtin::INTEGER) && number.ty().is_integer() =>
+            {
+                return self.machine.push_integer(number.to_i128().into());
+            }
+            Value::Number(number) => {
+                let lane = if inner.head().is_none() { Some(number.ty()) } else { inner.lane() };
+                let scalar = lane.and_then(|lane| fitted(*number, lane));
+                let scalar = scalar.ok_or_else(|| mismatch(self.describe(ty), value.describe()))?;
+                return self.machine.push_scalar(scalar);
             }
             Value::Integer(integer) if is(builtin::INTEGER) => {
                 return self.machine.push_integer(integer.clone());
