@@ -1,6 +1,6 @@
 //! A module's `main`: running it, with the host's native procedures, and saving it as an image.
 
-use crate::{Error, Module, Options, Report, haskell::Haskell};
+use crate::{Error, Module, Options, Report, haskell::Haskell, signature::quantified};
 use kikori_core::{GlobalId, Program, Record, builtin};
 use kikori_diagnostic::Diagnostic;
 use kikori_vm::{Natives, Streams, Vm};
@@ -117,7 +117,7 @@ impl Module {
     pub fn main_with(&self, dumps: Dumps) -> Result<(Main, String), Error> {
         let haskell = self.haskell()?;
         let (main, mut program) = (haskell.find("main")?, haskell.frontend.program.clone());
-        if program[main].ty.head() != Some(builtin::IO) {
+        if quantified(&program[main].ty).1.head() != Some(builtin::IO) {
             let ty = program.show_type(&program[main].ty);
             let message = format!("`main` must be an IO action, but its type is {ty}");
             return Err(Error::at(

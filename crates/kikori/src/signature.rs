@@ -56,7 +56,7 @@ impl fmt::Display for Signature {
 }
 
 /// The variables of a type's leading `forall`s, and the rest of it.
-fn quantified(mut ty: &kikori_core::Type) -> (Vec<TyVar>, &kikori_core::Type) {
+pub(crate) fn quantified(mut ty: &kikori_core::Type) -> (Vec<TyVar>, &kikori_core::Type) {
     let mut variables = Vec::new();
     while let kikori_core::Type::Forall(variable, body) = ty {
         variables.push(*variable);
