@@ -114,6 +114,21 @@ static void wrong_modules_are_errors(kikori_module *audio) {
   FAILS(kikori_module_function(audio, "gain", NULL), "`out` is a null pointer");
 }
 
+static void orc_is_loaded_too(void) {
+  kikori_module *module;
+  const char *text = ".function add\n.dest 1 d\n.source 1 s\n.param 1 p\naddusb d, s, p\n";
+  OK(kikori_module_compile("add.orc", text, NULL, &module));
+  kikori_function *add = take(module, "add");
+  const kikori_signature *it = kikori_function_signature(add);
+  uint8_t bytes[] = {1, 250};
+  kikori_value arguments[] = {kikori_array(it->parameters[0].element, ALL(bytes)), kikori_integer(9)};
+  kikori_value result = kikori_array(it->results[0].element, ALL(bytes));
+  OK(kikori_call(add, ALL(arguments), &result, 1));
+  CHECK(bytes[0] == 10 && bytes[1] == 255);
+  kikori_function_free(add);
+  kikori_module_free(module);
+}
+
 static const char source[] =
     "import qualified Data.Vector.Unboxed as V\n"
     "import System.Environment (getArgs)\n"
@@ -179,6 +194,7 @@ int main(void) {
   threads_share_a_function(audio);
   wrong_modules_are_errors(audio);
   kikori_module_free(audio);
+  orc_is_loaded_too();
 
   int warnings = 0, status;
   kikori_options options = {.device = "portable", .warn = count_warning, .warn_data = &warnings};
