@@ -72,9 +72,8 @@
       (do ([rest numbers (cdr rest)] [offset 0 (+ offset size)]) ((null? rest) first)
         (foreign-set! type first offset (car rest)))))
 
-  ;; The two sides buffer their output apart, so Scheme's goes first.
   (define (run-main source . arguments)
-    (flush-output-port (current-output-port))
+    (flush-console)
     (with-arena
       (lambda (arena)
         (let ([words (map (lambda (word) (arena-text arena word)) (cons "main" arguments))]

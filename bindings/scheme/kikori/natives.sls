@@ -1,8 +1,11 @@
 #!chezscheme
 ;; Scheme procedures as native procedures.
 (library (kikori natives)
-  (export make-native)
+  (export make-native flush-console)
   (import (chezscheme) (kikori c) (kikori values))
+
+  ;; The two sides buffer their output apart, so Scheme's is flushed before Haskell goes on.
+  (define (flush-console) (flush-output-port (console-output-port)))
 
   ;; One call of a native procedure.
   (define-record-type scope
@@ -27,6 +30,7 @@
   (define (call-haskell scope procedure arguments)
     (unless (scope-address scope)
       (assertion-violation 'kikori "a Haskell function has outlived its native procedure"))
+    (flush-console)
     (with-arena
       (lambda (arena)
         (let* ([given (write-values arena (cons procedure arguments) (handle-of scope))]
@@ -79,6 +83,7 @@
               (lambda ()
                 (let* ([first (make-ftype-pointer c-value arguments)]
                        [result (apply procedure (read-values first count (procedure-of scope)))])
+                  (flush-console)
                   (with-arena
                     (lambda (arena)
                       (kikori_return address (write-values arena (list result) (handle-of scope)))))))
