@@ -3,6 +3,10 @@
 PEERS=${KIKORI_PEERS:-$HOME/.cache/kikori/peers}
 mkdir -p "$PEERS"
 
+# build_all: the command, the libraries and the examples, in target/debug. Selecting what `cargo test`
+# does gives every dependency the same features, so that nothing is compiled twice.
+build_all() { cargo build -q --lib --bins --tests --examples; }
+
 # need_debian PACKAGE...
 need_debian() {
   dpkg -s "$@" >/dev/null 2>&1 && return
