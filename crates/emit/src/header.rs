@@ -65,7 +65,7 @@ pub fn of_shaders(plan: &Plan, shaders: &[Shader], target: Target) -> String {
 fn conventions(target: Target) -> String {
     let common = format!("Skip a launch of no elements. One has at most {LONGEST_LAUNCH}.\n");
     match target {
-        Target::OpenCl => common + "Launch in one dimension, with at least as many work-items as invocations.\n",
+        Target::OpenCl => common + "Launch in one dimension, with exactly one work-item for each invocation.\n",
         Target::GlslEs => format!(
             "An array of up to 16 MiB is an RGBA8 texture of its bytes, in rows of {ROW_TEXELS} texels or one shorter
 row, with NEAREST filtering and CLAMP_TO_EDGE. `inN_size` is its width and height.

@@ -251,9 +251,7 @@ impl Shader {
         store: impl Fn(Type, &str, &str, Value) -> String,
     ) {
         let schedule = self.kernel.schedule();
-        generator
-            .text
-            .add(format!("if (invocation >= {}) {{ return; }}", self.invocations_formula()));
+
         generator.declare_states(&self.identities);
         generator.items(&schedule.uniform);
         generator.text.add(self.open_elements(generator.dialect));

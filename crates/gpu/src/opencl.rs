@@ -274,18 +274,28 @@ impl Driver for OpenCl {
             }
             .map_err(failed)?;
         }
-        let items = shader.invocations(call.length).next_multiple_of(*group);
-        // SAFETY: every argument is set, and the runtime has checked the bounds.
-        let queued = unsafe {
-            self.0.launches.enqueue_nd_range_kernel(
-                kernel.get(),
-                1,
-                ptr::null(),
-                &items,
-                group,
-                &wait_list,
-            )
+        let enqueue = |first: usize, items: usize, group: usize, after: &[cl_event]| {
+            // SAFETY: every argument is set, and the runtime has checked the bounds.
+            unsafe {
+                self.0.launches.enqueue_nd_range_kernel(
+                    kernel.get(),
+                    1,
+                    &first,
+                    &items,
+                    &group,
+                    after,
+                )
+            }
         };
+        // What does not fill a group runs in groups of one: a driver may compile anew for each size.
+        let items = shader.invocations(call.length);
+        let queued = match (items - items % group, items % group) {
+            (0, rest) => enqueue(0, rest, 1, &wait_list),
+            (whole, 0) => enqueue(0, whole, *group, &wait_list),
+            (whole, rest) => enqueue(whole, rest, 1, &wait_list)
+                .and_then(|tail| enqueue(0, whole, *group, &[tail.get()])),
+        };
+
         drop(kernel);
 
         let (command, end) = (Arc::new(Command(queued.map_err(failed)?)), HostEvent::new());

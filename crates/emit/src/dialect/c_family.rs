@@ -154,7 +154,8 @@ pub fn opencl_prelude(floats_64: bool) -> String {
     format!("{extension}#pragma OPENCL FP_CONTRACT OFF\n")
 }
 
-/// Writes a shader's `__kernel` function.
+/// Writes a shader's `__kernel` function. It does not test for surplus work-items, which would halve
+/// its speed on a CPU, where every access would be masked.
 pub fn opencl_kernel(shader: &Shader, dialect: CFamily) -> (String, Vec<Uniform>) {
     let (kernel, mut generator) = (&shader.kernel, Generator::new(&shader.kernel, &dialect));
 

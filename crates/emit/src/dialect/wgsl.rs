@@ -198,6 +198,9 @@ pub fn entry_point(shader: &Shader, dialect: Wgsl) -> (String, Vec<Uniform>) {
 
     generator.text.add(format!("let invocation = i32(id.x + id.y * {}u);", ROW_GROUPS * WORKGROUP));
 
+    generator
+        .text
+        .add(format!("if (invocation >= {}) {{ return; }}", shader.invocations_formula()));
     shader.write_invocation(&mut generator, store);
     for (k, ty) in shader.results.iter().enumerate() {
         generator.text.add(format!("result{k}[invocation] = {ty}(state{k});"));

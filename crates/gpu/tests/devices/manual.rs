@@ -55,6 +55,10 @@ fn probes() -> Vec<(&'static str, Kernel)> {
     ]
 }
 
+fn short(number: f64) -> String {
+    if (0.01..1e5).contains(&number) { number.to_string() } else { format!("{number:e}") }
+}
+
 fn tables() -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let names = Api::ALL.map(|api| format!("`{}`", api.name())).join(" | ");
@@ -81,7 +85,7 @@ fn tables() -> String {
     for (names, [least, most], ulps) in BOUNDS {
         text += &bounds(
             format!("`{}`", names.replace(' ', "`, `")),
-            format!("{least:e} to {most:e}"),
+            format!("{} to {}", short(*least), short(*most)),
             *ulps,
         );
     }
