@@ -43,13 +43,17 @@ def frame_rate(library: Path, pipeline: str, frames: int) -> float:
 
 
 def print_functions(folder: Path) -> None:
-    print("| Elements | Geometric mean | Least | Greatest | Under 0.9 times |\n|--:|--:|--:|--:|--:|")
+    print(
+        "| Elements | Geometric mean | Least | Greatest | Under 0.9 times |\n|--:|--:|--:|--:|--:|"
+    )
     for elements in (64, 1920):
         every = timings(folder / f"{elements}.txt")
         both = sorted((t for t in every if not math.isnan(t.theirs)), key=lambda t: t.ratio)
         mean = statistics.geometric_mean(timing.ratio for timing in both)
         slow = sum(timing.ratio < 0.9 for timing in both)
-        print(f"| {elements:,} | {mean:.2f} | {both[0].ratio:.2f} | {both[-1].ratio:.1f} | {slow} |")
+        print(
+            f"| {elements:,} | {mean:.2f} | {both[0].ratio:.2f} | {both[-1].ratio:.1f} | {slow} |"
+        )
     print(
         f"\nThe ratios are liborc's time over ours, for the {len(both)} of the {len(every)} functions"
         " that liborc's JIT compiles; ours compiles all. The worst at 1,920 elements:\n"

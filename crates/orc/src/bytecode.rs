@@ -1,5 +1,6 @@
 //! liborc's bytecode, which the wrappers that `orcc` writes hand to the library.
 
+use crate::opcode::Effect;
 use crate::{Error, Function, Instruction, Kind, OPCODES, Operand, ParameterKind, Variable};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
@@ -46,7 +47,7 @@ const CONSTANTS: usize = 3;
 
 /// liborc's compiler has room for this many instructions, with the loads and stores that it adds.
 const MAX_EXPANDED_INSTRUCTIONS: usize = 100;
-/// It gives each value that an instruction defines a register, from this many.
+/// And for this many declared temporaries and defined values together. Past that, it crashes.
 const MAX_VALUES: usize = 64;
 
 /// Bytecode that is not a function.
@@ -257,13 +258,17 @@ fn check_room(function: &Function) -> Result<(), BeyondLiborc> {
         let variables = operands.iter().filter_map(|operand| operand.variable());
         variables.filter(|&at| function.variables()[at].is_array()).count()
     };
-    let (mut expanded, mut values) = (function.broadcast_count(), function.broadcast_count());
+    let mut expanded = function.broadcast_count();
+    let mut values = expanded + function.variables_of(Kind::Temporary).count();
     for instruction in function.instructions() {
-        expanded += 1 + arrays(&instruction.operands);
-        values += instruction.opcode.result_count() + arrays(instruction.inputs());
+        let opcode = instruction.opcode;
+        let is_load = matches!(opcode.effect, Effect::Load | Effect::Fetch(_));
+        let loads = if is_load { 0 } else { arrays(instruction.inputs()) };
+        expanded += 1 + loads + arrays(&instruction.operands[..opcode.result_count()]);
+        values += opcode.result_count() + loads;
     }
     if values > MAX_VALUES {
-        Err(BeyondLiborc::Limit(MAX_VALUES, "values, counting loads and constants"))
+        Err(BeyondLiborc::Limit(MAX_VALUES, "results, loads, constants and temporaries in all"))
     } else if expanded > MAX_EXPANDED_INSTRUCTIONS {
         Err(BeyondLiborc::Limit(MAX_EXPANDED_INSTRUCTIONS, "instructions, with loads and stores"))
     } else {

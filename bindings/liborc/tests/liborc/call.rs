@@ -1,8 +1,9 @@
 //! The arguments of one call, and what it leaves behind.
 
 use fastrand::Rng;
-use kikori_kernel::{Scalar, Type};
-use kikori_orc::{Fetch, Function, Variable, bytecode};
+use kikori_kernel::{Scalar, Slice, Type};
+use kikori_orc::{Fetch, Function, Planned, Port, Variable, bytecode};
+use kikori_runtime::{Argument, Executable, Options, Returned};
 use orc::{Code, Executor};
 
 /// The elements on each side of a row: fetches may read them, and nothing may write them.
@@ -83,6 +84,42 @@ impl Call {
     pub fn run_code(&self, code: &Code) -> Call {
         // SAFETY: `random` leaves room for every row and every fetch.
         self.run(code, |executor| unsafe { (code.entry)(executor) })
+    }
+
+    /// The call of one row, made through the function's plan.
+    pub fn run_plan(&self, function: &Function) -> Call {
+        let Planned { plan, arguments, results } = function.plan(1, |_| None);
+        let (mut call, slots) = (self.clone(), bytecode::slots(function).unwrap());
+        let slot = |port: &Port| {
+            Some(slots[function.variables().iter().position(|it| it.name == port.name)?])
+        };
+        let row = |array: &Array| MARGIN * array.size..(MARGIN + self.n) * array.size;
+        let argument = |(port, &operand): (&Port, _)| {
+            let ty = plan.ty(operand);
+            let parameter = self.parameters.iter().find(|it| Some(it.0) == slot(port));
+            match self.arrays.iter().find(|it| Some(it.slot) == slot(port)) {
+                Some(array) => {
+                    Argument::Array(Slice::from_bytes(ty, &array.bytes[row(array)]).unwrap())
+                }
+                None => Scalar::from_bits(ty, parameter.map_or(self.n as u64, |it| it.1)).into(),
+            }
+        };
+        let values: Vec<Argument> = arguments.iter().zip(&plan.arguments).map(argument).collect();
+        let options = Options { flush_denormals: true, ..Options::default() };
+        let returned = Executable::new(plan.into(), &options).unwrap().call(&values).unwrap();
+        for (slot, result) in results.iter().filter_map(slot).zip(returned) {
+            match result {
+                Returned::Scalar(sum) => {
+                    call.accumulators[slot - Executor::FIRST_ACCUMULATOR] = sum.bits() as i32
+                }
+                Returned::Array(elements) => {
+                    let array = call.arrays.iter_mut().find(|it| it.slot == slot).unwrap();
+                    let place = row(array);
+                    array.bytes[place].copy_from_slice(elements.as_slice().bytes());
+                }
+            }
+        }
+        call
     }
 
     /// Where this outcome first departs from another.

@@ -84,7 +84,8 @@ impl Reference {
     }
 
     /// Holds to the emulator's results: our reading of the text on each instruction set, our
-    /// reading of liborc's bytecode, and liborc's reading of ours.
+    /// reading of liborc's bytecode, the plan, and liborc's reading of our bytecode. liborc must
+    /// also take the kernel as we export it.
     pub fn check(&self, function: &Function, calls: &[Call]) -> Result<(), String> {
         self.compare(function, calls).map_err(|error| format!("{}: {error}", function.name))
     }
@@ -104,6 +105,15 @@ impl Reference {
             let code = Code::compile(function, set).map_err(|error| error.to_string())?;
             assert_eq!(code.routine().unwrap().instruction_set(), set, "{}", function.name);
             compare(&way, &|call| call.run_code(&code))?;
+        }
+        // A plan reads zeros where a fetch from C would read the margins.
+        let fetches = function.instructions().iter().any(|line| line.fetch().is_some());
+        if let Some(last) = calls.iter().rposition(|call| call.m == 1 && !fetches) {
+            let found = calls[last].run_plan(function).difference(&expected[last], function);
+            found.map_or(Ok(()), |found| Err(format!("plan: {found}")))?;
+        }
+        if let Ok(text) = kikori_orc::export(&[function.plan(1, |_| None).plan]) {
+            Reference::parse(&text)[0].compile().map_err(|error| format!("{error}\n{text}"))?;
         }
         let encoded = bytecode::encode(function).map_err(|error| error.to_string())?;
         let reread = Reference::from_bytecode(&encoded);

@@ -3,7 +3,7 @@
 use super::Refusal;
 use crate::opcode::Effect;
 use crate::{Function, Instruction, Kind, OPCODES, Opcode, Operand, Variable};
-use kikori_kernel::{Scalar, Type};
+use kikori_kernel::{Binary, Scalar, Type};
 use rustc_hash::FxHashMap;
 
 /// An operand whose temporary is not chosen yet.
@@ -61,6 +61,29 @@ impl Code {
     /// Applies the opcode with this effect, if there is one for the types.
     pub fn try_apply(&mut self, effect: Effect, types: [Type; 2], inputs: &[Term]) -> Option<Term> {
         find(effect, types[0], types[1]).map(|opcode| self.apply(opcode, inputs))
+    }
+
+    /// The `size` bytes at `start`, a multiple of `size`, in a value of `whole` bytes.
+    pub fn part(&mut self, mut term: Term, mut whole: usize, start: usize, size: usize) -> Term {
+        while whole > size {
+            let half = whole / 2;
+            let first = start & half;
+            (term, whole) =
+                (self.apply(Opcode::picking(whole, first..first + half), &[term]), half);
+        }
+        term
+    }
+
+    /// If a term is another shifted right by a constant: that other, and the bits.
+    pub fn shifted(&self, term: Term) -> Option<(Term, u64)> {
+        let Term::Line(at) = term else { return None };
+        let Line { opcode, inputs, .. } = self.lines.get(at)?;
+        match (opcode.effect, &inputs[..]) {
+            (Effect::Shift(Binary::Shr), &[value, Term::Fixed(Operand::Constant { bits, .. })]) => {
+                Some((value, bits))
+            }
+            _ => None,
+        }
     }
 
     /// Writes a dest or adds to an accumulator.

@@ -148,11 +148,15 @@ impl Code {
 
     /// Wraps or extends an integer, by one doubling or halving at a time.
     fn resize(&mut self, to: Type, Held { mut term, mut ty, .. }: Held) -> Option<Term> {
-        while ty.bytes() != to.bytes() {
-            let widens = ty.bytes() < to.bytes();
-            let (from, size) =
-                if widens { (ty, ty.bytes() * 2) } else { (ty.unsigned(), ty.bytes() / 2) };
-            ty = Type::integer(from.is_signed(), size)?;
+        if to.bytes() < ty.bytes() {
+            let aligned =
+                self.shifted(term).filter(|(_, bits)| bits.is_multiple_of(to.bits().into()));
+            let (whole, bits) = aligned.unwrap_or((term, 0));
+            return Some(self.part(whole, ty.bytes(), bits as usize / 8, to.bytes()));
+        }
+        while ty.bytes() < to.bytes() {
+            let from = ty;
+            ty = Type::integer(from.is_signed(), 2 * from.bytes())?;
             term = self.try_apply(Effect::Convert, [ty, from], &[term])?;
         }
         Some(term)

@@ -153,17 +153,11 @@ impl Translator<'_> {
             (Some(_), _) => return None,
         };
         let (array, code) = (Term::variable(source), &mut self.code);
-        let mut term = match offset {
+        let term = match offset {
             None => code.try_apply(Effect::Load, [whole; 2], &[array])?,
             Some(by) => code.try_apply(Effect::Fetch(Fetch::Offset), [whole; 2], &[array, by])?,
         };
-        let mut size = whole.bytes();
-        while size > ty.bytes() {
-            size /= 2;
-            let first = (part as usize * ty.bytes()) & size;
-            term = code.apply(Opcode::picking(2 * size, first..first + size), &[term]);
-        }
-        Some(term)
+        Some(code.part(term, whole.bytes(), part as usize * ty.bytes(), ty.bytes()))
     }
 
     fn stores(&mut self, dest: usize) -> Result<(), Refusal> {

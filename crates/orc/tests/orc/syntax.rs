@@ -45,6 +45,16 @@ fn takes_what_liborc_trips_over() {
     assert_eq!(bytecode::encode(&large).unwrap_err().to_string(), "liborc takes at most 8 sources");
 }
 
+/// Found by trial: with one more instruction, liborc 0.4.42's `orcc` crashes.
+#[test]
+fn bytecode_stops_where_liborc_does() {
+    let chain = |length| {
+        let start = ".dest 1 d;.source 1 s;.temp 1 t;.temp 1 unused;loadb t, s;addb t, s, 1;";
+        bytecode::encode(&function(&format!("{start}{}copyb d, t", "addb t, t, t;".repeat(length))))
+    };
+    assert!(chain(57).is_ok() && chain(58).is_err());
+}
+
 #[test]
 fn takes_files_as_editors_save_them() {
     let plain = ".function f\n.dest 2 größe # Größe\naddw größe, größe, 1\n";
