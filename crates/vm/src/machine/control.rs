@@ -165,7 +165,8 @@ impl Cursor<'_> {
     /// Returns a value, and overwrites the thunk that it is the value of.
     #[inline(always)]
     pub fn finish(&mut self, value: Word) -> Step {
-        if self.return_address().code() == UPDATE {
+        // One update follows another only if a barrier hid the first when the second was pushed.
+        while self.return_address().code() == UPDATE {
             self.frame = self.frame.minus(2);
             self.redirect(self.frame.get(0), value);
         }

@@ -53,6 +53,19 @@ fn a_deep_stack_is_not_scanned_again_and_again() {
     assert!(statistics.scanned_frames < 60_000_000, "{statistics:?}");
 }
 
+/// A collection leaves its barrier some frames down. At one of these depths that is on an update,
+/// above which the next thunk is entered.
+#[test]
+fn the_barrier_may_fall_anywhere() {
+    assert_prints(
+        "nest :: Int -> Int\nnest 0 = length (reverse [1 .. 100000 :: Int])\n\
+         nest depth = case nest (depth - 1) of { 0 -> 0; n -> n }\n\
+         after :: Int -> a -> a\nafter depth rest = nest depth `seq` rest\n{-# NOINLINE after #-}\n\
+         main = print (sum [after depth (nest (depth + 40)) | depth <- [20 .. 40]])",
+        "2100000\n",
+    );
+}
+
 #[test]
 fn old_objects_may_point_to_young_ones() {
     assert_prints(
