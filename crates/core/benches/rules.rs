@@ -10,11 +10,12 @@ const FUNCTIONS: usize = 100;
 const RUNS: usize = 25;
 
 /// The left side of each kind of irrelevant rule, with `#` for its number.
-const KINDS: [(&str, &str); 5] = [
+const KINDS: [(&str, &str); 6] = [
     ("none", ""),
     ("each about a function of its own", "other# n"),
     ("all about a function that the module calls", "step (other# n)"),
     ("the same, differing only in a nested literal", "step (pair n #000)"),
+    ("the same, differing under a lambda", "apply (\\x -> other# x * x) n"),
     ("all about `(+)`", "other# n + n"),
 ];
 
@@ -23,6 +24,7 @@ fn rules_module(left: &str) -> String {
         "module Rules where\nstep :: Int -> Int\nstep n = n + 1\n{-# NOINLINE step #-}\n",
     );
     text += "pair :: Int -> Int -> Int\npair = max\n{-# NOINLINE pair #-}\n";
+    text += "apply :: (Int -> Int) -> Int -> Int\napply f = f\n{-# NOINLINE apply #-}\n";
     for number in (1..=RULES).map(|number| number.to_string()) {
         text += &format!(
             "other{number} :: Int -> Int\nother{number} n = n\n{{-# NOINLINE other{number} #-}}\n"
@@ -41,7 +43,7 @@ fn main_module() -> String {
     let function = |n| {
         format!(
             "f{n} :: Int -> [Int] -> Int\nf{n} k xs\n  | null xs = step (pair k {n})\n  \
-             | otherwise = sum [step x + k | x <- map (* {n}) xs, odd x] + step (length xs)\n"
+             | otherwise = sum [step x + k | x <- map (* {n}) xs, odd x] + apply (\\x -> x * k) (length xs)\n"
         )
     };
     format!("module Main where\nimport Rules\n{}", (0..FUNCTIONS).map(function).collect::<String>())

@@ -61,7 +61,7 @@ pub struct Unlowered {
 impl Haskell {
     pub fn explain(&self, function: GlobalId) -> Result<Explanation, Error> {
         let (outcome, signature) = if self.signature(function).is_ok() {
-            let compiled = self.compile(function, &[], Record::Nothing)?;
+            let compiled = self.compile(function, &[])?;
             (compiled.outcome, Some(compiled.signature))
         } else {
             let mut program = self.frontend.program.clone();

@@ -3,7 +3,7 @@
 use crate::{
     Argument, Array, Error, Executable, Plan, Report, Returned, Signature, Type, haskell::Haskell,
 };
-use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role, Trace};
+use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role};
 use kikori_diagnostic::Diagnostic;
 use kikori_lower::{Entry, Outcome, Reason, Refusal};
 use kikori_vm::{Value, Vm};
@@ -33,7 +33,6 @@ struct Machine {
 /// What the passes make of a function.
 pub(crate) struct Compiled {
     pub signature: Signature,
-    pub trace: Trace,
     pub program: Program,
     /// Its plans, and the loops that have none.
     pub outcome: Outcome,
@@ -42,29 +41,18 @@ pub(crate) struct Compiled {
 }
 
 impl Haskell {
-    pub fn compile(
-        &self,
-        function: GlobalId,
-        elements: &[Type],
-        record: Record,
-    ) -> Result<Compiled, Error> {
+    pub fn compile(&self, function: GlobalId, elements: &[Type]) -> Result<Compiled, Error> {
         let mut frontend = self.frontend.clone();
         let (function, signature) = self.specialise(&mut frontend, function, elements)?;
         let mut program = frontend.program;
-        let trace = self.optimise(&mut program, function, record)?;
+        self.optimise(&mut program, function, Record::Nothing)?;
         let entry = Entry::new(&program, function).map_err(|unsupported| {
             Error::at(Diagnostic::error(program[function].span, unsupported), &self.sources)
         })?;
         if self.options.optimise
             && let Ok(plan) = entry.plan(&program, &self.sources)
         {
-            return Ok(Compiled {
-                signature,
-                trace,
-                program,
-                outcome: Outcome::of(plan),
-                entry: None,
-            });
+            return Ok(Compiled { signature, program, outcome: Outcome::of(plan), entry: None });
         }
         let mut outcome = self.lower(&mut program, function).outcome(function);
         let has_vectors =
@@ -86,7 +74,7 @@ impl Haskell {
             optimised: None,
             ..program[function].clone()
         });
-        Ok(Compiled { signature, trace, program, outcome, entry: Some(entry) })
+        Ok(Compiled { signature, program, outcome, entry: Some(entry) })
     }
 
     pub fn function(
@@ -94,8 +82,7 @@ impl Haskell {
         function: GlobalId,
         elements: &[Type],
     ) -> Result<Function, Error> {
-        let Compiled { signature, program, outcome, entry, .. } =
-            self.compile(function, elements, Record::Nothing)?;
+        let Compiled { signature, program, outcome, entry } = self.compile(function, elements)?;
         let Some(entry) = entry else {
             return Function::of_plan(signature, outcome.plans[0].clone(), &self.options.runtime);
         };

@@ -74,6 +74,11 @@ fn integers_wrap() {
 }
 
 #[test]
+fn huge_powers_run_out_of_fuel() {
+    passes("", "forall (x :: Integer) (n :: Int). (x * x) ^ n = x ^ n * x ^ n");
+}
+
+#[test]
 fn an_overloaded_rule_is_tried_at_several_types() {
     assert_eq!(refuted("", "forall x. x * 0 = 0").bindings[0].ty, "Double");
     let class = "class Size a where { size :: a -> Int }\ndata Box = Box Int\n\

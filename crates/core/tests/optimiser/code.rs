@@ -111,6 +111,12 @@ fn a_users_rule_may_look_for_methods() {
 }
 
 #[test]
+fn a_users_rule_beats_an_equal_one_of_the_library() {
+    let text = "{-# RULES \"mine\" forall f xs. map f xs = [] #-}\nmain = print (map succ \"abc\")";
+    assert_eq!(output(text), "\"\"\n");
+}
+
+#[test]
 fn roots_limit_the_work() {
     let mut module =
         Module::new("module T where\na, b, c :: Int -> Int\na n = b n\nb n = b (n + 1)\nc n = n");

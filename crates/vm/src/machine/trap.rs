@@ -30,7 +30,8 @@ pub(crate) enum Event {
 #[derive(Clone, Copy)]
 pub(crate) struct Floor(pub(super) usize);
 
-/// Arithmetic on big integers burns a unit of fuel for this many bits.
+/// Arithmetic on big integers burns a unit of fuel for this many bits, and, as its time does, more
+/// than in proportion for more.
 const BITS_PER_FUEL: u64 = 256;
 
 impl Machine {
@@ -187,7 +188,8 @@ impl Machine {
         }
         let bits = primitive.result_bits(&numbers);
         self.check_size((bits / 8).try_into().unwrap_or(usize::MAX))?;
-        *fuel = fuel.saturating_sub(bits / BITS_PER_FUEL);
+        let units = bits / BITS_PER_FUEL;
+        *fuel = fuel.saturating_sub(units.saturating_mul(units.isqrt()));
         let result = primitive.compute(result, &numbers).ok_or(ErrorKind::IllTyped)?;
         drop(numbers);
         self.truncate(first);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// Arguments deeper than this do not help to tell rules apart.
-const DEEPEST: usize = 4;
+const DEEPEST: usize = 8;
 
 /// Every rule, by its head.
 pub(in crate::optimise) struct Index {
@@ -141,7 +141,7 @@ impl Node {
                     }
                 }
                 Argument::Value(value) => {
-                    let (head, inner) = uncast(value).spine();
+                    let (head, inner) = innermost(value).spine();
                     if let Some(symbol) = symbol(program, head) {
                         node = node.branch(path, symbol);
                         if path.len() < DEEPEST {
@@ -164,8 +164,15 @@ impl Node {
     }
 }
 
-fn uncast(mut expr: &Expr) -> &Expr {
-    while let ExprKind::Cast(inner, ..) = &*expr.kind {
+/// The call inside any lambdas, `let`s and casts. Matching may pair these off or remove them, but
+/// must then find equal heads.
+fn innermost(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Let(_, _, inner)
+    | ExprKind::LetRec(_, inner)
+    | ExprKind::Lam(_, inner)
+    | ExprKind::TyLam(_, inner)
+    | ExprKind::Cast(inner, ..) = &*expr.kind
+    {
         expr = inner;
     }
     expr
@@ -182,8 +189,7 @@ fn symbol(program: &Program, head: &Expr) -> Option<Symbol> {
     }
 }
 
-/// Visits each symbol that matching might find at a path: it sees past `let`s, eta-reducible
-/// lambdas and variables bound to values.
+/// Visits each symbol that matching might find at a path: it also sees the values of variables.
 fn symbols_at(
     path: &[usize],
     arguments: &[Argument],
@@ -197,15 +203,7 @@ fn symbols_at(
         None => return,
     };
     loop {
-        let mut inside = &value;
-        while let ExprKind::Let(_, _, inner)
-        | ExprKind::LetRec(_, inner)
-        | ExprKind::Lam(_, inner)
-        | ExprKind::TyLam(_, inner)
-        | ExprKind::Cast(inner, ..) = &*inside.kind
-        {
-            inside = inner;
-        }
+        let inside = innermost(&value);
         if rest.is_empty() {
             symbol(target.program(), inside.head()).into_iter().for_each(&mut *visit);
         } else {

@@ -95,12 +95,14 @@ impl Optimiser<'_> {
         self.patterns.entry(rule).or_insert(Rc::new(pattern)).clone()
     }
 
-    /// Of rules that match one call, the first than which no other is more specific.
+    /// Of rules that match one call, the first than which no other is more specific. The user's
+    /// come before the library's.
     pub(super) fn most_specific(
         &mut self,
         mut matches: Vec<(usize, Match)>,
         job: &mut Job,
     ) -> Option<(usize, Match)> {
+        matches.sort_by_key(|&(rule, _)| self.program.rules[rule].span.is_none());
         let patterns: Vec<_> = matches.iter().map(|&(rule, _)| self.pattern(rule, job)).collect();
         let beats =
             |a: &Pattern, b: &Pattern| b.covers(a, self.program) && !a.covers(b, self.program);

@@ -7,6 +7,7 @@ use crate::{
 };
 use kikori_diagnostic::Diagnostic;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// Warns of each of a module's rules that inlining or another rule may get ahead of.
 pub fn rule_warnings(program: &Program, module: ModuleId) -> Vec<Diagnostic> {
@@ -20,6 +21,7 @@ pub fn rule_warnings(program: &Program, module: ModuleId) -> Vec<Diagnostic> {
         index: Index::new(program),
         visible: visible_modules(program, module),
         recursive: FxHashMap::default(),
+        patterns: FxHashMap::default(),
     };
     let mut warnings = Vec::new();
     for (position, rule) in own {
@@ -35,6 +37,7 @@ struct Review<'a> {
     index: Index,
     visible: Vec<bool>,
     recursive: FxHashMap<GlobalId, bool>,
+    patterns: FxHashMap<usize, Rc<Pattern>>,
 }
 
 impl Review<'_> {
@@ -66,17 +69,17 @@ impl Review<'_> {
         Some(Diagnostic::warning(rule.span, message).note(advice))
     }
 
+    fn pattern(&mut self, rule: usize) -> Rc<Pattern> {
+        let (program, equation) = (self.program, &*self.program.rules[rule].equation);
+        let make =
+            || Rc::new(Pattern::new(program, equation, &closed(program, equation, &equation.left)));
+        self.patterns.entry(rule).or_insert_with(make).clone()
+    }
+
     /// Finds a rule that rewrites the left side, or a part of it, before this one can match.
     fn shadowed(&mut self, position: usize, rule: &Rule) -> Option<Diagnostic> {
         let program = self.program;
-        let pattern_of = |rule: &Rule| {
-            Pattern::new(
-                program,
-                &rule.equation,
-                &closed(program, &rule.equation, &rule.equation.left),
-            )
-        };
-        let ours = pattern_of(rule);
+        let ours = self.pattern(position);
         let start = rule.activation.start()?;
         let mut calls = vec![&ours.call];
         while let Some(call) = calls.pop() {
@@ -96,7 +99,7 @@ impl Review<'_> {
             {
                 let rival = &program.rules[other];
                 let Some(rival_start) = rival.activation.start() else { continue };
-                let theirs = pattern_of(rival);
+                let theirs = self.pattern(other);
                 if !self.visible[rival.module.0 as usize]
                     || rival_start > start
                     || super::match_call(&theirs, &arguments, target).is_err()
@@ -105,7 +108,10 @@ impl Review<'_> {
                 }
                 // In one phase the more specific of two rules wins, and the earlier of equals.
                 let is_equal = || ours.covers(&theirs, program);
-                if !is_whole || rival_start < start || (other < position && is_equal()) {
+                if !is_whole
+                    || rival_start < start
+                    || (other < position && !rival.span.is_none() && is_equal())
+                {
                     let message = format!(
                         "rule \"{}\" may never fire because rule \"{}\" might fire first",
                         rule.name, rival.name

@@ -7,8 +7,10 @@ use super::{
 use crate::{Binder, Expr, ExprKind, Literal, optimise::shape::under_lets};
 use std::{cell::OnceCell, rc::Rc};
 
-/// A thunk of at most this size is copied into each branch that uses it, and so never allocated.
-const LARGEST_COPIED: u32 = 6;
+/// A thunk is copied into each branch that uses it, and so never allocated, if it is no larger than
+/// this and the copies add no more than that.
+const LARGEST_COPIED: u32 = 12;
+const MOST_COPIED: u32 = 40;
 
 /// No larger local function is inlined in several places.
 const LARGEST_FUNCTION: u32 = 400;
@@ -40,7 +42,9 @@ impl Simplifier<'_, '_> {
         }
         let replacement = if self.is_free_to_copy(&value) || may_move(&value) {
             Replacement::Moved(Operand::Done(value))
-        } else if usage.is_at_most_once() && value.size_within(LARGEST_COPIED).is_some() {
+        } else if usage.is_at_most_once()
+            && value.size_within(LARGEST_COPIED.min(MOST_COPIED / usage.count)).is_some()
+        {
             Replacement::Copied(value)
         } else {
             let renamed = self.fresh(binder.name.clone(), self.ty(&binder.ty, frame));
