@@ -69,8 +69,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         LEN,
         LEN,
     ];
-    // SAFETY: the record has the routine's layout, and it has no results.
+
     let bare = time(200_000, |_| {
+        // SAFETY: the record has the routine's layout, and it has no results.
         unsafe { routine.call(black_box(&record).as_ptr().cast(), LEN, std::ptr::null_mut()) }
             .unwrap()
     });

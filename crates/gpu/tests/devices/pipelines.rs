@@ -9,8 +9,10 @@ use kikori_runtime::{Argument, Error, Returned};
 
 const LEN: usize = 10_007;
 
-/// Functions, and the lengths of those of their first arrays that are not `LEN` long.
-const EXAMPLES: [(&str, &[(&str, &[usize])]); 3] = [
+/// A function, and the lengths of those of its first arrays that are not `LEN` long.
+type Example = (&'static str, &'static [usize]);
+
+const EXAMPLES: [(&str, &[Example]); 3] = [
     (
         "Audio",
         &[
