@@ -57,7 +57,11 @@ impl Parser<'_> {
         if self.at_word("family") || self.peek() == Kind::Instance {
             return unsupported("TypeFamilies", self.token().span);
         }
-        if [self.peek(), self.ahead(1).kind].contains(&Kind::ConstructorOperator) {
+        let is_operator = |distance| {
+            use Kind::*;
+            matches!(self.ahead(distance).kind, Operator | ConstructorOperator | Backquote)
+        };
+        if self.peek() != Kind::Constructor && (0..3).any(is_operator) {
             return unsupported("TypeOperators", self.token().span);
         }
         let name = unqualified(self.constructor()?)?;

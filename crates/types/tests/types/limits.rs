@@ -35,6 +35,7 @@ fn long_things_work() {
         format!("f x\n{}", joined(N, "\n", |i| format!("  | x == {i} = ()"))),
         joined(N, "\n", |i| format!("f{i} x = f{} (x + 1)", (i + 1) % N)),
         format!("f \"{}\" = ()", "x".repeat(N)),
+        format!("a = \"{}\"", "line\\n".repeat(200 * N)),
         format!(
             "data T = {} deriving (Eq, Ord, Show, Enum)",
             joined(N, " | ", |i| format!("C{i}"))
@@ -102,4 +103,5 @@ fn other_limits_are_stated() {
         "limit of 500 variables",
     );
     assert_refused(&format!("a = {}", "9".repeat(1_000_000)), "limit of 20000 characters");
+    assert_refused(&format!("a = {}9", "9_".repeat(1_000_000)), "limit of 20000 characters");
 }
