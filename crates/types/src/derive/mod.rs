@@ -37,11 +37,12 @@ impl Derivation {
         matches!(self.class_name(frontend), "Functor" | "Foldable" | "Traversable")
     }
 
-    /// Whether the instance is that of the type which a newtype wraps.
+    /// Whether the instance is that of the type which a newtype wraps. For `Ord` that shows when
+    /// the order is partial.
     pub fn is_borrowed(self, frontend: &Frontend) -> bool {
         matches!(frontend.program[self.tycon].shape, Shape::Newtype(_))
             && !self.is_functorial(frontend)
-            && !matches!(self.class_name(frontend), "Eq" | "Ord" | "Bounded" | "Show" | "Read")
+            && !matches!(self.class_name(frontend), "Eq" | "Bounded" | "Show" | "Read")
     }
 
     pub fn refuse(self, frontend: &Frontend, reason: &'static str) -> Diagnostic {

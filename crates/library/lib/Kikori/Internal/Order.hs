@@ -19,10 +19,11 @@ class Eq a => Ord a where
   (<), (<=), (>), (>=) :: a -> a -> Bool
   max, min :: a -> a -> a
   compare a b = if a == b then EQ else if a <= b then LT else GT
-  a < b = case compare a b of { LT -> True; _ -> False }
   a <= b = case compare a b of { GT -> False; _ -> True }
-  a > b = case compare a b of { GT -> True; _ -> False }
-  a >= b = case compare a b of { LT -> False; _ -> True }
+  -- These follow (<=), as GHC's do. That shows where an instance orders by a key, or meets a NaN.
+  a < b = not (b <= a)
+  a > b = not (a <= b)
+  a >= b = b <= a
   max a b = if a <= b then b else a
   min a b = if a <= b then a else b
 

@@ -4,20 +4,20 @@ module Kikori.Internal.Sort (sort, sortBy, sortOn, insert, insertBy) where
 import Kikori.Internal.List (reverseOnto)
 
 sort :: Ord a => [a] -> [a]
-sort xs = sortWith (>) xs
+sort xs = sortWith compare xs
 
 sortBy :: (a -> a -> Ordering) -> [a] -> [a]
-sortBy order xs = sortWith (\a b -> case order a b of { GT -> True; _ -> False }) xs
+sortBy order xs = sortWith order xs
 
 -- | Computes each key once.
 sortOn :: Ord b => (a -> b) -> [a] -> [a]
-sortOn key xs = map snd (sortWith (\(a, _) (b, _) -> a > b) [(k, x) | x <- xs, let !k = key x])
+sortOn key xs = map snd (sortWith (\(a, _) (b, _) -> compare a b) [(k, x) | x <- xs, let !k = key x])
 
--- | Takes the test that two elements are out of order. Merging is lazy, so the first few elements
--- cost linear time.
-sortWith :: (a -> a -> Bool) -> [a] -> [a]
-sortWith above list = mergeAll (runs list)
+-- | Merging is lazy, so the first few elements cost linear time.
+sortWith :: (a -> a -> Ordering) -> [a] -> [a]
+sortWith order list = mergeAll (runs list)
   where
+    above a b = case order a b of { GT -> True; _ -> False }
     runs (a : b : rest) = if above a b then falling b [a] rest else rising b [a] rest
     runs short = [short]
     falling a earlier (b : rest) | above a b = falling b (a : earlier) rest
