@@ -66,9 +66,7 @@ pub(crate) fn declare(
     declared.values = values.into_iter().map(|(_, id)| id).collect();
 
     declarer.inlines(&module.declarations)?;
-    for block in module.classes.iter().map(|class| &class.body).chain([&module.declarations]) {
-        declarer.fixities(block)?;
-    }
+    declarer.fixities(module)?;
     Ok(declared)
 }
 
@@ -179,9 +177,17 @@ impl Declarer<'_> {
         Ok(())
     }
 
-    fn fixities(&mut self, block: &Declarations) -> Result<()> {
+    /// Those at the top level, and those that a class gives to its own methods.
+    fn fixities(&mut self, module: &Module) -> Result<()> {
+        const WHAT: &str = "fixity declaration";
+        let mut all = module.declarations.fixities.clone();
+        for Declarations { fixities, signatures, .. } in module.classes.iter().map(|it| &it.body) {
+            let method = |name: &Ident| signatures.iter().position(|it| it.0.name == name.name);
+            annotations(WHAT, fixities, method)?;
+            all.extend_from_slice(fixities);
+        }
         let own = |name: &Ident| self.scope.own(Namespace::Values, name);
-        for (entity, fixity) in annotations("fixity declaration", &block.fixities, own)? {
+        for (entity, fixity) in annotations(WHAT, &all, own)? {
             self.frontend.fixities.insert(entity, *fixity);
         }
         Ok(())

@@ -26,6 +26,8 @@ pub(crate) enum Error {
     NotImported(Name),
     #[error("two different things are exported as `{0}`")]
     ExportedTwice(Name),
+    #[error("the module `Main` must export its `main`")]
+    HiddenMain,
     #[error("this needs `{0}` from the library, which has not been loaded")]
     NoStandard(&'static str),
 

@@ -171,6 +171,12 @@ impl Scope {
         }
         let mut exports: Vec<_> = exports.into_values().collect();
         exports.sort();
+        if &*module.name.name == "Main"
+            && let Some(main) = self.own.get(&(Namespace::Values, "main".into()))
+            && !exports.contains(main)
+        {
+            return Err(Error::HiddenMain.at(module.name.span));
+        }
         Ok(exports)
     }
 

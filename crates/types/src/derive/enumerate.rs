@@ -28,7 +28,8 @@ impl Deriver<'_> {
             body: self.build.construct(constructor, []),
         });
         let name = &frontend.program[self.request.tycon].name;
-        let otherwise = self.build.failure(&format!("{name}.toEnum: the tag is out of range"));
+        let cause = format!("toEnum, succ or pred went past the constructors of {name}");
+        let otherwise = self.build.failure(&cause);
         let to_enum = ExprKind::Function(1, Match { clauses: numbered.collect(), otherwise });
 
         let (start, from) = self.build.variable("from");

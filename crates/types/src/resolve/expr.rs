@@ -79,6 +79,7 @@ impl Resolver<'_> {
                     PatternKind::Bang(_) => {
                         error.note("to use `!` as an operator, put a space after it")
                     }
+                    PatternKind::Wildcard => error.note("`_` is a hole: fill it with a value"),
                     _ => error,
                 });
             }

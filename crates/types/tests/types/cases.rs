@@ -74,6 +74,7 @@ fn notes_say_what_to_change() {
         ("import Data.Lsit", "did you mean `Data.List`?"),
         ("a = isAlpha", "the module `Data.Char` exports it"),
         ("f :: a -> a\nf x = x + x", "add `Num a` to the context of the signature or instance"),
+        ("a = not _", "`_` is a hole: fill it with a value"),
         ("a :: Bool\na = not", "it may be given too few arguments"),
     ] {
         assert_eq!(Session::new().refuse(text, &[]).notes, [note]);
