@@ -16,6 +16,13 @@ instance Applicative ZipList where
   pure a = ZipList (repeat a)
   liftA2 f (ZipList xs) (ZipList ys) = ZipList (zipWith f xs ys)
 
+instance Alternative ZipList where
+  empty = ZipList []
+  ZipList xs <|> ZipList ys = ZipList (go xs ys)
+    where
+      go [] rest = rest
+      go (a : as) rest = a : go as (drop 1 rest)
+
 (<**>) :: Applicative f => f a -> f (a -> b) -> f b
 fa <**> ff = liftA2 (\a f -> f a) fa ff
 

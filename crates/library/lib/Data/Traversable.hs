@@ -1,5 +1,7 @@
 -- | Containers that can be rebuilt with effects.
-module Data.Traversable (Traversable (..), for, forM, mapAccumL, mapAccumR, fmapDefault, foldMapDefault) where
+module Data.Traversable
+  ( Traversable (..), for, forM, mapAccumL, mapAccumR, mapAccumM, forAccumM, fmapDefault, foldMapDefault
+  ) where
 
 import Data.Functor.Const
 import Data.Functor.Identity
@@ -39,6 +41,25 @@ mapAccumL, mapAccumR :: Traversable t => (s -> a -> (s, b)) -> s -> t a -> (s, t
 mapAccumL step start t = runForwards (traverse (\a -> Forwards (\s -> step s a)) t) start
 mapAccumR step start t = runBackwards (traverse (\a -> Backwards (\s -> step s a)) t) start
 {-# INLINE mapAccumL #-}
+
+-- | A state passed from left to right through a monad.
+newtype Threaded s m a = Threaded {runThreaded :: s -> m (s, a)}
+
+instance Monad m => Functor (Threaded s m) where
+  fmap f ma = pure f <*> ma
+
+instance Monad m => Applicative (Threaded s m) where
+  pure a = Threaded (\s -> pure (s, a))
+  liftA2 f ma mb = Threaded $ \before -> do
+    (between, a) <- runThreaded ma before
+    (after, b) <- runThreaded mb between
+    pure (after, f a b)
+
+mapAccumM :: (Monad m, Traversable t) => (s -> a -> m (s, b)) -> s -> t a -> m (s, t b)
+mapAccumM step start t = runThreaded (traverse (\a -> Threaded (\s -> step s a)) t) start
+
+forAccumM :: (Monad m, Traversable t) => s -> t a -> (s -> a -> m (s, b)) -> m (s, t b)
+forAccumM start t step = mapAccumM step start t
 
 fmapDefault :: Traversable t => (a -> b) -> t a -> t b
 fmapDefault f t = runIdentity (traverse (Identity . f) t)

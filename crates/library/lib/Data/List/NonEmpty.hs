@@ -4,14 +4,15 @@ module Data.List.NonEmpty
   , head, tail, last, init, length, (!!), map, reverse, intersperse, scanl, scanl1, scanr, iterate, repeat
   , take, drop, splitAt, takeWhile, dropWhile, span, break, filter, partition
   , group, groupBy, groupWith, groupAllWith, nub, sort, sortBy, sortOn, sortWith, insert, zip, zipWith, unzip
+  , cycle, scanr1, inits, tails, transpose, unfoldr, nubBy, isPrefixOf
   ) where
 
 import qualified Data.Foldable as Foldable
 import qualified Data.List as List
 import Kikori.Internal.Base (NonEmpty (..))
 import Prelude hiding
-  ( break, drop, dropWhile, filter, head, init, iterate, last, length, map, repeat, reverse, scanl, scanl1, scanr
-  , span, splitAt, tail, take, takeWhile, unzip, zip, zipWith, (!!)
+  ( break, cycle, drop, dropWhile, filter, head, init, iterate, last, length, map, repeat, reverse, scanl, scanl1
+  , scanr, scanr1, span, splitAt, tail, take, takeWhile, unzip, zip, zipWith, (!!)
   )
 
 infixl 9 !!
@@ -76,8 +77,9 @@ intersperse separator = lift (List.intersperse separator)
 scanl :: Foldable t => (b -> a -> b) -> b -> t a -> NonEmpty b
 scanl step start = fromList . List.scanl step start . Foldable.toList
 
-scanl1 :: (a -> a -> a) -> NonEmpty a -> NonEmpty a
-scanl1 step = lift (List.scanl1 step)
+-- EACH of scanl1 scanr1
+EACH :: (a -> a -> a) -> NonEmpty a -> NonEmpty a
+EACH step = lift (List.EACH step)
 
 scanr :: Foldable t => (a -> b -> b) -> b -> t a -> NonEmpty b
 scanr step end = fromList . List.scanr step end . Foldable.toList
@@ -87,6 +89,22 @@ iterate f = fromList . List.iterate f
 
 repeat :: a -> NonEmpty a
 repeat = fromList . List.repeat
+
+cycle :: NonEmpty a -> NonEmpty a
+cycle = lift List.cycle
+
+unfoldr :: (a -> (b, Maybe a)) -> a -> NonEmpty b
+unfoldr step seed = case step seed of (x, next) -> x :| maybe [] (toList . unfoldr step) next
+
+-- EACH of inits tails
+EACH :: Foldable t => t a -> NonEmpty [a]
+EACH = fromList . List.EACH . Foldable.toList
+
+transpose :: NonEmpty (NonEmpty a) -> NonEmpty (NonEmpty a)
+transpose = lift (List.map fromList . List.transpose . List.map toList)
+
+isPrefixOf :: Eq a => [a] -> NonEmpty a -> Bool
+isPrefixOf prefix = List.isPrefixOf prefix . toList
 
 -- EACH of take drop
 EACH :: Int -> NonEmpty a -> [a]
@@ -118,6 +136,9 @@ groupAllWith key = groupWith key . List.sortOn key
 nub :: Eq a => NonEmpty a -> NonEmpty a
 nub = lift List.nub
 
+nubBy :: (a -> a -> Bool) -> NonEmpty a -> NonEmpty a
+nubBy same = lift (List.nubBy same)
+
 sort :: Ord a => NonEmpty a -> NonEmpty a
 sort = lift List.sort
 
@@ -128,8 +149,8 @@ sortOn, sortWith :: Ord b => (a -> b) -> NonEmpty a -> NonEmpty a
 sortOn key = lift (List.sortOn key)
 sortWith = sortOn
 
-insert :: Ord a => a -> [a] -> NonEmpty a
-insert x = fromList . List.insert x
+insert :: (Foldable t, Ord a) => a -> t a -> NonEmpty a
+insert x = fromList . List.insert x . Foldable.toList
 
 zip :: NonEmpty a -> NonEmpty b -> NonEmpty (a, b)
 zip = zipWith (,)
