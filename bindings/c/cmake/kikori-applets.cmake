@@ -16,9 +16,13 @@ function(kikori_add_applet module)
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.kikori")
   set(image "${folder}/${stem}.image.c")
+  # For Make, CMake adds each depfile to a record of the earlier ones. An import that has since been
+  # deleted would stay there, and leave the image out of date for ever.
+  set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
   add_custom_command(
     OUTPUT "${image}"
     COMMAND kikori::command build "${module}" --form c -o "${folder}" --depfile "${folder}/imports.d"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}"
     DEPENDS "${module}" "$<TARGET_FILE:kikori::command>"
     DEPFILE "${folder}/imports.d"
     COMMENT "Compiling ${stem}.hs to bytecode"
