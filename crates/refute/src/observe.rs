@@ -23,6 +23,9 @@ const MOST_TYPES: usize = 200;
 /// How many arguments a function inside a result is tried on.
 const SAMPLES: u64 = 3;
 
+/// How the library's message starts when a vector is past its limit, which is a want of memory.
+const VECTOR_TOO_LONG: &str = "a vector would have more than";
+
 /// A value, as far as it was read.
 pub(crate) enum Observed {
     Literal(Literal),
@@ -243,6 +246,7 @@ impl From<Error> for Observed {
             | HeapExhausted { .. }
             | OutOfMemory { .. }
             | TooDeep { .. } => Observed::OutOfFuel,
+            Raised(message) if message.starts_with(VECTOR_TOO_LONG) => Observed::OutOfFuel,
             UnknownNative(_) => Observed::Incomparable(Obstacle::Native),
             kind => Observed::Failed(kind.to_string()),
         }

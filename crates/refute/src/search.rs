@@ -29,6 +29,9 @@ const GENEROUS_FUEL: u64 = 200 * FUEL;
 const MOST_SHRINKS: usize = 6000;
 const SHRINK_BATCH: usize = 40;
 
+/// The same for a case that runs out of fuel, where each is slow and only has to become small.
+const MOST_SLOW_SHRINKS: usize = 240;
+
 /// A rule passes only if both sides give a value in at least one of so many cases.
 const RAREST_AGREEMENT: usize = 50;
 
@@ -75,7 +78,7 @@ impl Checker {
 
 fn search(trial: &mut Trial) -> Verdict {
     let (mut seen, mut agreed, mut unfinished, mut impossible) =
-        (FxHashSet::default(), 0, None, None);
+        (FxHashSet::default(), 0, Vec::new(), None);
     for (round, size) in (0..).zip(SIZES) {
         let seeds = round * CASES_IN_A_ROUND..(round + 1) * CASES_IN_A_ROUND;
         let inputs = seeds.filter_map(|seed| {
@@ -86,18 +89,18 @@ fn search(trial: &mut Trial) -> Verdict {
             match outcome.agreement {
                 Agreement::Values => agreed += 1,
                 Agreement::Differ => {
-                    let simplest = shrink(trial, input, &Agreement::Differ);
-                    return Verdict::Refuted(trial.describe(&simplest, FUEL).1);
+                    let shrunk = shrink(trial, input, &Agreement::Differ, MOST_SHRINKS);
+                    return Verdict::Refuted(trial.describe(&shrunk, FUEL).1);
                 }
-                Agreement::OnlyLeftFinished => unfinished = unfinished.or(Some(input)),
+                Agreement::OnlyLeftFinished => unfinished.push(input),
                 Agreement::Incomparable(why) => return Verdict::Untested(why),
                 Agreement::Failures | Agreement::Unknown => {}
             }
         }
     }
-    if let Some(input) = unfinished {
-        let simplest = shrink(trial, input, &Agreement::OnlyLeftFinished);
-        match trial.describe(&simplest, GENEROUS_FUEL) {
+    if let Some(input) = simplest(unfinished) {
+        let shrunk = shrink(trial, input, &Agreement::OnlyLeftFinished, MOST_SLOW_SHRINKS);
+        match trial.describe(&shrunk, GENEROUS_FUEL) {
             (Agreement::Differ, case) => return Verdict::Refuted(case),
             (Agreement::OnlyLeftFinished, case) => {
                 return Verdict::Untested(Obstacle::Unfinished(case));
@@ -115,12 +118,12 @@ fn search(trial: &mut Trial) -> Verdict {
 }
 
 /// The simplest input that is found to have the same outcome.
-fn shrink(trial: &mut Trial, mut best: Input, wanted: &Agreement) -> Input {
+fn shrink(trial: &mut Trial, mut best: Input, wanted: &Agreement, most: usize) -> Input {
     let mut seen = FxHashSet::from_iter([best.text.clone()]);
     'simpler: loop {
         let (choices, size) = (best.choices.clone(), best.size);
         let mut candidates = simplifications(&choices);
-        while seen.len() < MOST_SHRINKS {
+        while seen.len() < most {
             let inputs =
                 candidates.by_ref().filter_map(|it| trial.input(size, Choices::replay(it)).ok());
             let inputs = inputs
@@ -133,13 +136,15 @@ fn shrink(trial: &mut Trial, mut best: Input, wanted: &Agreement) -> Input {
             let found = outcomes
                 .filter(|(outcome, _)| outcome.agreement == *wanted)
                 .map(|(_, input)| input);
-            if let Some(simpler) =
-                found.reduce(|a, b| if is_simpler(&b.choices, &a.choices) { b } else { a })
-            {
+            if let Some(simpler) = simplest(found) {
                 best = simpler;
                 continue 'simpler;
             }
         }
         return best;
     }
+}
+
+fn simplest(inputs: impl IntoIterator<Item = Input>) -> Option<Input> {
+    inputs.into_iter().reduce(|a, b| if is_simpler(&b.choices, &a.choices) { b } else { a })
 }

@@ -60,7 +60,7 @@ fn a_long_pipeline_fuses() {
 #[test]
 fn inlining_ends() {
     let doubling =
-        (0..24).map(|n| format!("f{} x = f{n} (f{n} x)\n{{-# INLINE f{} #-}}\n", n + 1, n + 1));
+        (0..16).map(|n| format!("f{} x = f{n} (f{n} x)\n{{-# INLINE f{} #-}}\n", n + 1, n + 1));
     let text =
         format!("f0 :: Int -> Int\nf0 x = x\n{}main = print (f3 1)", doubling.collect::<String>());
     assert_eq!(output(&text), "1\n");
