@@ -49,15 +49,23 @@ impl Haskell {
         let entry = Entry::new(&program, function).map_err(|unsupported| {
             Error::at(Diagnostic::error(program[function].span, unsupported), &self.sources)
         })?;
-        if self.options.optimise
-            && let Ok(plan) = entry.plan(&program, &self.sources)
-        {
-            return Ok(Compiled { signature, program, outcome: Outcome::of(plan), entry: None });
-        }
+        let refusal = match self.options.optimise.then(|| entry.plan(&program, &self.sources)) {
+            Some(Ok(plan)) => {
+                return Ok(Compiled {
+                    signature,
+                    program,
+                    outcome: Outcome::of(plan),
+                    entry: None,
+                });
+            }
+            Some(Err(refusal)) => Some(refusal),
+            None => None,
+        };
         let mut outcome = self.lower(&mut program, function).outcome(function);
         let has_vectors =
             signature.parameters.iter().chain(&signature.results).any(|port| port.array);
-        if self.options.optimise
+        // Vectors that no loop works on go through lists, unless they go to a native procedure.
+        if refusal.is_some_and(|refusal| refusal.reason != Reason::Effect)
             && has_vectors
             && outcome.plans.is_empty()
             && outcome.unlowered.is_empty()

@@ -63,6 +63,18 @@ fn a_loop_that_needs_anothers_result_follows_it() {
 }
 
 #[test]
+fn stepping_through_time_calls_one_short_plan() {
+    let module = module(
+        "main :: IO ()\nmain = print (V.sum (foldl (\\v i -> V.map (+ i) v) (V.replicate 10 0) [1 .. 20000 :: Int]))",
+    );
+    let explanation = module.explain("main").unwrap();
+    assert!(
+        explanation.unlowered.is_empty() && explanation.kernels.iter().all(|it| it.operations < 3),
+        "{explanation}"
+    );
+}
+
+#[test]
 fn a_table_is_computed_once() {
     let module = module(
         "gamma :: Float -> V.Vector Word8 -> V.Vector Float\n\

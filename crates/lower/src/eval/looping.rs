@@ -2,7 +2,7 @@
 //! computes it on the spot.
 
 use super::{
-    Evaluator,
+    Caller, Evaluator,
     state::Tree,
     value::{Array, Eval, Stop, Thunk, Value},
 };
@@ -19,6 +19,10 @@ use std::rc::Rc;
 
 /// The most loops, one inside the other.
 const MOST_NESTED: u32 = 8;
+
+/// The most loops in a row in a plan for the VM. Each is evaluated through all that feed it, so a
+/// long chain, as stepping through time makes, is better left as a loop that calls a short plan.
+const MOST_BESIDE_VM: u32 = 48;
 
 /// The most rounds that a scan is run ahead of the loop that reads it.
 const LONGEST_LEAD: i64 = 8;
@@ -81,6 +85,10 @@ impl<'p> Evaluator<'p> {
     ) -> Eval<(LoopId, Tree)> {
         if self.open_loops == MOST_NESTED {
             return self.refuse(Reason::Recursion);
+        }
+        self.outermost_loops += u32::from(self.open_loops == 0);
+        if self.caller == Caller::Vm && self.outermost_loops > MOST_BESIDE_VM {
+            return self.refuse(Reason::TooLarge);
         }
         let id = self.graph.open_loop(length, self.open_loops, repeated, self.span);
         self.open_loops += 1;

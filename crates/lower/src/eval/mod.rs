@@ -72,6 +72,7 @@ pub struct Evaluator<'p> {
     /// The user's code that is running.
     span: Span,
     open_loops: u32,
+    outermost_loops: u32,
     open_branches: u32,
     steps: u32,
     steps_outside_loops: u32,
@@ -98,6 +99,7 @@ impl<'p> Evaluator<'p> {
             hazards: Hazards::NONE,
             span: Span::NONE,
             open_loops: 0,
+            outermost_loops: 0,
             open_branches: 0,
             steps: 0,
             steps_outside_loops: 0,
