@@ -124,6 +124,11 @@ impl Machine {
                 self.await_result(site);
                 return Ok(Some(request));
             }
+            // A chain of thunks can square an integer many times with no call or jump between.
+            (_, Payload::Operation(..)) if *fuel == 0 => {
+                self.operands.truncate(first);
+                return Ok(Some(Event::OutOfFuel));
+            }
             (_, &Payload::Operation(operation, constant)) => {
                 self.compute(operation, constant, first, fuel)?;
                 self.complete(site);
