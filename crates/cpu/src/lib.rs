@@ -37,4 +37,4 @@ pub use compiled::{Compiled, Input};
 pub use layout::{Layout, TableLength};
 pub use options::{CompileError, InstructionSet, Options};
 pub use routine::{Fault, Routine};
-pub use threads::available_threads;
+pub use threads::{available_threads, map as map_on_threads};

@@ -82,8 +82,44 @@ impl<'a> Rewriter<'a> {
 
     /// Adds an input, and gives its element `i`.
     pub(crate) fn input(&'a self, ty: Type) -> Term<'a> {
-        let input = self.made.borrow_mut().builder.add_input(ty);
-        self.node(ty, Node::Load(input, Address::ELEMENT))
+        self.load(self.add_input(ty), Address::ELEMENT)
+    }
+
+    /// [`Builder::parameter`].
+    pub fn parameter(&'a self, ty: Type) -> Term<'a> {
+        let parameter = self.made.borrow_mut().builder.add_parameter(ty);
+        self.node(ty, Node::Parameter(parameter))
+    }
+
+    /// [`Builder::add_input`].
+    pub fn add_input(&self, ty: Type) -> InputId {
+        self.made.borrow_mut().builder.add_input(ty)
+    }
+
+    /// [`Builder::add_output`].
+    pub fn add_output(&self, ty: Type) -> OutputId {
+        self.made.borrow_mut().builder.add_output(ty)
+    }
+
+    /// [`Builder::load`].
+    pub fn load(&'a self, input: InputId, address: Address) -> Term<'a> {
+        let ty = self.made.borrow().builder.kernel.inputs[input.index()];
+        self.node(ty, Node::Load(input, address))
+    }
+
+    /// [`Builder::store`].
+    pub fn store(&self, output: OutputId, address: Address, term: Term) {
+        self.made.borrow_mut().builder.store(output, address, term.value);
+    }
+
+    /// [`Builder::reduce`].
+    pub fn reduce(&self, combine: Combine, term: Term) {
+        self.made.borrow_mut().builder.reduce(combine, term.value);
+    }
+
+    /// [`Builder::fault`].
+    pub fn fault(&self, when: Term) {
+        self.made.borrow_mut().builder.fault(when.value);
     }
 
     /// Adds a fold of one variable, and gives its result.
@@ -164,6 +200,15 @@ impl<'r> Translation<'r> {
 }
 
 impl Kernel {
+    /// A new kernel that is written with [`Term`]s, and what writing it gave.
+    pub fn build<T>(name: &str, write: impl for<'r> FnOnce(&'r Rewriter<'r>) -> T) -> (Kernel, T) {
+        let made = Made { builder: Builder::new(name), ranges: Vec::new(), uniform: Vec::new() };
+        let rewriter =
+            Rewriter { assumptions: Assumptions::default(), rule: KEEP, made: RefCell::new(made) };
+        let written = write(&rewriter);
+        (rewriter.made.into_inner().builder.finish(), written)
+    }
+
     /// A copy in which a rule has had its way with every operation.
     pub fn rewrite(&self, assumptions: &Assumptions, rule: Rule) -> Kernel {
         self.translate(assumptions, rule, &|_, _| None)

@@ -1,12 +1,12 @@
 //! The passes that take Haskell to a plan or to the VM, in order: check, specialise, optimise, lower.
 
-use crate::{Error, Options, Report};
+use crate::{Error, Options, Report, module::Read};
 use kikori_core::{GlobalId, ModuleId, Program, Record, Trace};
 use kikori_diagnostic::{FileId, Sources};
 use kikori_lower::Lowered;
 use kikori_types::{Frontend, Origin};
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -29,15 +29,16 @@ impl Haskell {
     pub fn load(
         mut sources: Sources,
         file: FileId,
-        folder: Option<&Path>,
+        folder: Option<(&Path, Read)>,
         options: &Options,
     ) -> Result<Self, Error> {
         let mut frontend = kikori_library::load();
         let first_user = ModuleId(frontend.program.modules.len() as u32);
         let mut unreadable = None;
         let mut find = |module: &str| {
-            let path = folder?.join(module.split('.').collect::<PathBuf>()).with_extension("hs");
-            match fs::read_to_string(&path) {
+            let (folder, read) = folder?;
+            let path = folder.join(module.split('.').collect::<PathBuf>()).with_extension("hs");
+            match read(&path) {
                 Ok(text) => return Some((path.to_string_lossy().into_owned(), text)),
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 Err(cause) => unreadable = Some(Error::Read { path, cause }),

@@ -4,10 +4,13 @@ use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Hask
 use kikori_diagnostic::Sources;
 use kikori_vm::Natives;
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
+
+/// Gives the text of a file.
+pub(crate) type Read<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
 
 /// How a module is compiled, and where its functions run.
 #[derive(Clone, Debug)]
@@ -50,10 +53,13 @@ impl Module {
 
     /// [`Module::load`], with options.
     pub fn load_with(path: impl AsRef<Path>, options: &Options) -> Result<Module, Error> {
-        let path = path.as_ref();
-        let text =
-            fs::read_to_string(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        Self::from_text(&path.to_string_lossy(), &text, path.parent(), options)
+        Self::load_from(path.as_ref(), options, &|path| fs::read_to_string(path))
+    }
+
+    /// [`Module::load_with`], where `read` stands for the file system.
+    pub fn load_from(path: &Path, options: &Options, read: Read) -> Result<Module, Error> {
+        let text = read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        Self::from_text(&path.to_string_lossy(), &text, path.parent().zip(Some(read)), options)
     }
 
     /// Compiles text, which may import only the library. `name` stands for it in messages, and
@@ -65,7 +71,7 @@ impl Module {
     fn from_text(
         name: &str,
         text: &str,
-        folder: Option<&Path>,
+        folder: Option<(&Path, Read)>,
         options: &Options,
     ) -> Result<Module, Error> {
         let mut sources = Sources::default();
