@@ -33,6 +33,8 @@ pub(crate) struct Floor(pub(super) usize);
 /// Arithmetic on big integers burns a unit of fuel for this many bits, and, as its time does, more
 /// than in proportion for more.
 const BITS_PER_FUEL: u64 = 256;
+/// A product takes up to this many times its own size while it is being worked out.
+const ROOM_TO_MULTIPLY: u64 = 16;
 
 impl Machine {
     /// Sets up a run that applies an operand to those above it, if any, and takes them all.
@@ -192,7 +194,8 @@ impl Machine {
             });
         }
         let bits = primitive.result_bits(&numbers);
-        self.check_size((bits / 8).try_into().unwrap_or(usize::MAX))?;
+        let working_bytes = (bits / 8).saturating_mul(ROOM_TO_MULTIPLY);
+        self.check_size(working_bytes.try_into().unwrap_or(usize::MAX))?;
         let units = bits / BITS_PER_FUEL;
         *fuel = fuel.saturating_sub(units.saturating_mul(units.isqrt()));
         let result = primitive.compute(result, &numbers).ok_or(ErrorKind::IllTyped)?;
