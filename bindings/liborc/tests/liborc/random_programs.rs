@@ -23,7 +23,7 @@ fn program(seed: u64) -> String {
     let moving: Vec<&Opcode> = all.iter().copied().filter(|o| is(o, &moves)).collect();
     let mut latest = SIZES.map(|size| vec![format!("s{size}")]);
     for _ in 0..rng.usize(1..14) {
-        let opcode = *rng.choice(if seed % 3 == 0 { &all } else { &moving }).unwrap();
+        let opcode = *rng.choice(if seed.is_multiple_of(3) { &all } else { &moving }).unwrap();
         let widest = opcode.result.bytes().max(opcode.inputs[0].bytes());
         let lanes = [1, 2, 4][rng.usize(..3)].min(8 / widest);
         let inputs: Vec<String> = (opcode.inputs.iter().enumerate())
