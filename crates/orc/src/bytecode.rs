@@ -44,6 +44,7 @@ const CLASSES: [(&str, Range<usize>); 6] = [
     ("temporaries", 32..48),
 ];
 const CONSTANTS: usize = 3;
+pub(crate) const MAX_CONSTANTS: usize = CLASSES[CONSTANTS].1.end - CLASSES[CONSTANTS].1.start;
 
 /// liborc's compiler has room for this many instructions, with the loads and stores that it adds.
 const MAX_EXPANDED_INSTRUCTIONS: usize = 100;

@@ -1,10 +1,12 @@
 //! ORC instructions on unlimited temporaries, and their allocation to few.
 
 use super::Refusal;
+use crate::bytecode::MAX_CONSTANTS;
 use crate::opcode::Effect;
 use crate::{Function, Instruction, Kind, OPCODES, Opcode, Operand, Variable};
 use kikori_kernel::{Binary, Scalar, Type};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// An operand whose temporary is not chosen yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,14 +93,64 @@ impl Code {
         self.lines.push(Line { opcode, inputs: vec![input], target: Some(target) });
     }
 
-    /// Appends the lines that matter to a function that declares their variables.
-    pub fn finish(mut self, mut function: Function) -> Result<Function, Refusal> {
-        let mut uses = vec![0_usize; self.lines.len()];
+    /// How often each line is used by lines that matter.
+    fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.lines.len()];
         for (at, line) in self.lines.iter().enumerate().rev() {
             if line.target.is_some() || uses[at] > 0 {
                 line.used_lines().for_each(|used| uses[used] += 1);
             }
         }
+        uses
+    }
+
+    /// For the constants that liborc has no room for, a 64-bit constant that holds two of them, and
+    /// the byte at which each starts. Shift counts and offsets have to stay as they are.
+    fn pairs(&self) -> FxHashMap<Term, (Term, usize)> {
+        let mut packable = BTreeMap::new();
+        for (line, _) in self
+            .lines
+            .iter()
+            .zip(self.uses())
+            .filter(|(line, uses)| line.target.is_some() || *uses > 0)
+        {
+            for (at, &input) in line.inputs.iter().enumerate() {
+                let Term::Fixed(Operand::Constant { bits, size }) = input else { continue };
+                let is_scalar =
+                    at > 0 && matches!(line.opcode.effect, Effect::Shift(_) | Effect::Fetch(_));
+                *packable.entry((bits, size)).or_insert(true) &= size == 4 && !is_scalar;
+            }
+        }
+        let surplus = packable.len().saturating_sub(MAX_CONSTANTS);
+        let halves: Vec<u32> =
+            packable.iter().filter(|it| *it.1).map(|(key, _)| key.0 as u32).collect();
+        let pair = |pair: &[u32]| {
+            let both = Term::constant((u64::from(pair[1]) << 32 | u64::from(pair[0])).into());
+            [0, 1].map(|half| (Term::constant(pair[half].into()), (both, 4 * half)))
+        };
+        halves.chunks_exact(2).take(surplus).flat_map(pair).collect()
+    }
+
+    /// The same code with fewer constants, where it has too many.
+    pub fn with_constants_packed(self) -> Code {
+        let (pairs, mut packed, mut moved) = (self.pairs(), Code::default(), Vec::new());
+        for Line { opcode, mut inputs, target } in self.lines {
+            for (input, ty) in inputs.iter_mut().zip(opcode.inputs) {
+                *input = match (*input, pairs.get(input)) {
+                    (Term::Line(at), _) => Term::Line(moved[at]),
+                    (_, Some(&(both, start))) => packed.part(both, 8, start, ty.bytes()),
+                    (fixed, None) => fixed,
+                };
+            }
+            moved.push(packed.lines.len());
+            packed.lines.push(Line { opcode, inputs, target });
+        }
+        packed
+    }
+
+    /// Appends the lines that matter to a function that declares their variables.
+    pub fn finish(mut self, mut function: Function) -> Result<Function, Refusal> {
+        let mut uses = self.uses();
         // A value that is only stored is made in its dest, which no line reads.
         for at in 0..self.lines.len() {
             if let Line { opcode, ref inputs, target: Some(dest) } = self.lines[at]

@@ -39,7 +39,7 @@ pub(super) fn translate(kernel: &Kernel, name: &str) -> Result<Function, Refusal
         let share = translator.values[reduction.value.index()].term;
         translator.code.write(opcode, accumulator, share);
     }
-    translator.code.finish(translator.function)
+    translator.code.with_constants_packed().finish(translator.function)
 }
 
 fn signature(kernel: &Kernel, name: &str) -> Result<Function, Refusal> {

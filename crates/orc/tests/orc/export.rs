@@ -1,9 +1,9 @@
 //! Kernels as ORC text, which must compute the same when it is read back.
 
 use crate::{function, parse};
-use kikori_kernel::testing::{Case, Features, Run, Suite};
+use kikori_kernel::testing::{Case, Features, Random, Run, Suite};
 use kikori_kernel::{
-    Address, Array, Builder, Denormals, Math, Plan, Scalar, Slice, SliceMut, Type, Value,
+    Address, Array, Binary, Builder, Denormals, Math, Plan, Scalar, Slice, SliceMut, Type, Value,
 };
 use kikori_orc::{Given, Kind, export};
 
@@ -69,6 +69,21 @@ fn what_is_not_refused_computes_the_same() {
     let suite = Suite { features: none };
     let counts = [suite.primitives(through_text), suite.random_kernels(0..3000, through_text)];
     assert!(counts[0] > 300 && counts[1] > 2000, "{counts:?}");
+}
+
+#[test]
+fn constants_past_the_eighth_share_slots() {
+    for ty in [Type::U8, Type::I16, Type::I32] {
+        let mut builder = Builder::new("many");
+        let mut value = builder.input(ty);
+        for step in 1..7 {
+            value = builder.binary_with(Binary::Xor, value, -11 * step);
+            value = builder.binary_with(Binary::Add, value, 7 * step);
+        }
+        builder.output(value);
+        let case = Case::new(builder.finish(), 50, Vec::new(), &mut Random::new(1));
+        case.check(&through_text(&case).expect("twelve constants fit"));
+    }
 }
 
 #[test]
