@@ -9,7 +9,7 @@ use std::cell::Cell;
 pub const FAULTS_IN_GROUP: usize = 8;
 
 /// An equal kernel of what a dialect has, in which no operation meets an operand that C leaves
-/// undefined. There are no `Min`, `Max` or conversions of `Bool`.
+/// undefined. There are no `Min`, `Max`, `DivFloor` or conversions of `Bool`.
 pub fn prepare(
     kernel: &Kernel,
     dialect: &dyn Dialect,
@@ -51,7 +51,7 @@ fn has(dialect: &dyn Dialect, Primitive { op, ty, operand, .. }: Primitive) -> b
         Op::Unary(..) => ty.is_float(),
         Op::Binary(MulHigh, ..) => ty == Type::U32 && dialect.has_mul_high(),
         Op::Binary(op, ..) => {
-            matches!(op, Add | Sub | Mul | Div | Min | Max | And | Or | Xor | Shl | Shr)
+            matches!(op, Add | Sub | Mul | Div | DivFloor | Min | Max | And | Or | Xor | Shl | Shr)
         }
         Op::Compare(op, ..) => operand != Type::Bool || matches!(op, Compare::Eq | Compare::Ne),
         Op::Saturate(_) => false,
@@ -101,13 +101,13 @@ fn define<'a>(ty: Type, op: Op<Term<'a>>) -> Option<Term<'a>> {
     Some(match op {
         Op::Binary(Binary::Min, a, b) => a.below(b).select(a, b),
         Op::Binary(Binary::Max, a, b) => a.above(b).select(a, b),
-        Op::Binary(Binary::Div, a, b) if ty.is_signed() => {
-            let quotient = a / b.unless(b.equals(0), 1).unless(b.equals(-1), 1);
-            quotient.unless(b.equals(0), 0).unless(b.equals(-1), a.like(0) - a)
+        // The legaliser would round down by way of floats, whose division a GPU may only approximate.
+        Op::Binary(Binary::DivFloor, a, b) if ty.is_signed() => {
+            let quotient = divide(a, b);
+            let is_above = (quotient * b).differs(a) & (a.below(0) ^ b.below(0)) & b.differs(0);
+            quotient.unless(is_above, quotient - 1)
         }
-        Op::Binary(Binary::Div, a, b) if ty.is_integer() => {
-            (a / b.unless(b.equals(0), 1)).unless(b.equals(0), 0)
-        }
+        Op::Binary(Binary::Div | Binary::DivFloor, a, b) if ty.is_integer() => divide(a, b),
         Op::Binary(op @ (Binary::Shl | Binary::Shr), a, b) => {
             let beyond = b.convert(ty.unsigned()).at_least(ty.bits());
             let shifted = a.binary(op, b.unless(beyond, ty.bits() - 1));
@@ -124,6 +124,14 @@ fn define<'a>(ty: Type, op: Op<Term<'a>>) -> Option<Term<'a>> {
         }
         _ => return None,
     })
+}
+
+fn divide<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
+    let divisor = b.unless(b.equals(0), 1);
+    if !a.ty().is_signed() {
+        return (a / divisor).unless(b.equals(0), 0);
+    }
+    (a / divisor.unless(b.equals(-1), 1)).unless(b.equals(0), 0).unless(b.equals(-1), a.like(0) - a)
 }
 
 fn number(beside: Term, ty: Type, number: i128) -> Term {
