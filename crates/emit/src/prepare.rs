@@ -113,6 +113,11 @@ fn define<'a>(ty: Type, op: Op<Term<'a>>) -> Option<Term<'a>> {
             let shifted = a.binary(op, b.unless(beyond, ty.bits() - 1));
             if op == Binary::Shr && ty.is_signed() { shifted } else { shifted.unless(beyond, 0) }
         }
+        // C compilers warn of these two.
+        Op::Binary(Binary::Xor, a, b) if a == b => a.like(0),
+        Op::Compare(op, a, b) if a == b && !a.ty().is_float() => {
+            number(a, ty, matches!(op, Compare::Eq | Compare::Le).into())
+        }
         Op::Convert(a) if ty == Type::Bool => a.differs(0),
         Op::Convert(a) if a.ty() == Type::Bool => a.select(number(a, ty, 1), number(a, ty, 0)),
         Op::Convert(x) if x.ty().is_float() && ty.is_integer() => {

@@ -76,10 +76,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .unwrap()
     });
 
-    let mut workspace = executable.workspace();
-    let [steady, changing] = [0, 1].map(|change| {
+    let (mut workspace, longer) = (executable.workspace(), [2_f32; LEN + 1]);
+    let [steady, tuned, resized] = [(0, 0), (1, 0), (0, 1)].map(|(gain, length)| {
         time(200_000, |turn| {
-            let arguments = [((turn & change) as f32).into(), a[..].into(), b[..].into()];
+            let arguments = [
+                ((turn & gain) as f32).into(),
+                a[..].into(),
+                longer[..LEN + (turn & length)].into(),
+            ];
             workspace
                 .call(black_box(&arguments), black_box(&mut [SliceMut::new(&mut sums)]))
                 .unwrap();
@@ -102,7 +106,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, time) in [
         ("the kernel alone, unchecked", bare),
         ("direct, with the last call's scalars and lengths", steady),
-        ("direct, with a new scalar", changing),
+        ("direct, with a new float", tuned),
+        ("direct, with a new length", resized),
         ("allocating its result, without a workspace", allocating),
         ("as a job in a chain of 1,000", chained),
         ("as a job that is waited for", awaited),

@@ -34,6 +34,8 @@ struct Waiting {
     callbacks: Vec<Callback>,
     tasks: Vec<Waker>,
     threads: bool,
+    /// The work that ends the event, from when it is queued until some thread starts it.
+    work: Option<Box<dyn FnOnce() + Send>>,
 }
 
 type Callback = Box<dyn FnOnce(&Outcome) + Send>;
@@ -44,8 +46,10 @@ impl Event {
         self.0.outcome.get()
     }
 
-    /// Blocks until the event has happened.
+    /// Blocks until the event has happened. A CPU job that had nothing to wait for, and has not
+    /// started yet, runs on this thread.
     pub fn wait(&self) -> Outcome {
+        self.work();
         loop {
             if let Some(outcome) = self.wait_timeout(Duration::MAX) {
                 return outcome;
@@ -57,7 +61,7 @@ impl Event {
     pub fn wait_timeout(&self, timeout: Duration) -> Option<Outcome> {
         let start = Instant::now();
         while self.outcome().is_none() && start.elapsed() < SPIN.min(timeout) {
-            std::hint::spin_loop();
+            std::thread::yield_now();
         }
         if self.outcome().is_none() {
             let mut waiting = lock(&self.0.waiting);
@@ -86,6 +90,16 @@ impl Event {
     /// What stands for this event in a driver's own queue; see [`HostEvent::mark`].
     pub fn marker(&self) -> Option<&Handle> {
         self.0.marker.get()
+    }
+
+    /// Leaves the work that ends the event to the first thread that calls [`Event::work`].
+    pub(crate) fn offer(&self, work: Box<dyn FnOnce() + Send>) {
+        lock(&self.0.waiting).work = Some(work);
+    }
+
+    pub(crate) fn work(&self) {
+        let work = lock(&self.0.waiting).work.take();
+        work.into_iter().for_each(|work| work());
     }
 
     pub(crate) fn is(&self, other: &Event) -> bool {
@@ -153,7 +167,7 @@ impl HostEvent {
         let shared = &*self.0.0;
         let mut waiting = lock(&shared.waiting);
         let outcome = shared.outcome.get_or_init(|| outcome);
-        let Waiting { callbacks, tasks, threads } = std::mem::take(&mut *waiting);
+        let Waiting { callbacks, tasks, threads, .. } = std::mem::take(&mut *waiting);
         drop(waiting);
         if threads {
             shared.ended.notify_all();

@@ -69,6 +69,14 @@ impl Executable {
             return event;
         }
         match device.remote().cloned() {
+            // Whoever waits for a short job would lose more time in handing it over than in doing it.
+            None if dependencies.pending().is_empty() => {
+                event.offer(Box::new(move || {
+                    end.finish(dependencies.wait().and_then(|()| job.run_on_host()))
+                }));
+                let offered = event.clone();
+                device.spawn(move || offered.work());
+            }
             None => dependencies
                 .then(device, move |verdict| end.finish(verdict.and_then(|()| job.run_on_host()))),
             Some(remote) => job.start(remote, dependencies, end),

@@ -60,6 +60,8 @@ pub(crate) struct Script {
     pub blank: Vec<u64>,
     /// The code before each launch, then the code after the last.
     pub segments: Vec<Vec<Instruction>>,
+    /// The part of the first segment that depends on float arguments, unless some integer does.
+    tuning: Option<Vec<Instruction>>,
     denormals: Denormals,
 }
 
@@ -79,6 +81,8 @@ pub(crate) enum Instruction {
     Or(Word, Word, Word),
     Not(Word, Word),
     Select(Word, Word, Word, Word),
+    MulSingles(Word, Word, Word),
+    MulDoubles(Word, Word, Word),
     Other(ScalarWord, Op),
     Element(Word, ArrayId, Word),
     Fail(Word, Arc<Failure>),
@@ -93,6 +97,7 @@ impl Script {
             arrays: (0..).zip(&plan.arrays).map(array).collect(),
             blank: Vec::new(),
             segments: Vec::new(),
+            tuning: None,
             denormals,
         };
         for &argument in &plan.arguments {
@@ -147,7 +152,43 @@ impl Script {
             }
         }
         script.segments.push(segment);
+        script.tuning = script.find_tuning(plan);
         script
+    }
+
+    fn find_tuning(&self, plan: &Plan) -> Option<Vec<Instruction>> {
+        let mut tuned = vec![false; plan.scalars.len()];
+        for argument in &plan.arguments {
+            if let Operand::Scalar(value) = argument {
+                tuned[value.index()] = plan.ty(*argument).is_float();
+            }
+        }
+        let mut tuning = Vec::new();
+        for step in plan.steps.iter().take_while(|step| !matches!(step, Step::Launch(_))) {
+            match *step {
+                Step::Compute { target, op } => {
+                    op.for_each_operand(|operand| tuned[target.index()] |= tuned[operand.index()]);
+                    if tuned[target.index()] {
+                        (!plan.scalars[target.index()].is_integer()).then_some(())?;
+                        tuning.push(self.select(target, op));
+                    }
+                }
+                Step::Fail { when, ref failure } if tuned[when.index()] => {
+                    tuning.push(Instruction::Fail(self.word(when), Arc::new(failure.clone())));
+                }
+                _ => {}
+            }
+        }
+        Some(tuning)
+    }
+
+    /// Brings a frame, on which the first segment has run, up to date with new float arguments. This
+    /// gives `false` if they can change lengths or positions, so that all of the segment must run.
+    #[inline(always)]
+    pub fn retune(&self, frame: &mut [u64]) -> Result<bool, Error> {
+        let Some(tuning) = &self.tuning else { return Ok(false) };
+        self.execute(tuning, frame, |_, _, _| unreachable!("tuning reads no elements"))
+            .map(|()| true)
     }
 
     pub fn word(&self, value: Value) -> Word {
@@ -180,6 +221,11 @@ impl Script {
             Op::Binary(Binary::Mul, a, b) if ty(a) == Type::I64 => with(Mul, a, b),
             Op::Binary(Binary::Min, a, b) if ty(a) == Type::I64 => with(Min, a, b),
             Op::Binary(Binary::Max, a, b) if ty(a) == Type::I64 => with(Max, a, b),
+            Op::Binary(Binary::Mul, a, b)
+                if ty(a).is_float() && self.denormals == Denormals::Keep =>
+            {
+                with(if ty(a) == Type::F32 { MulSingles } else { MulDoubles }, a, b)
+            }
             Op::Binary(Binary::And, a, b) => with(And, a, b),
             Op::Binary(Binary::Or, a, b) => with(Or, a, b),
             Op::Compare(Compare::Lt, a, b) if ty(a) == Type::I64 => with(Less, a, b),
@@ -204,15 +250,28 @@ impl Script {
 
     /// Runs a segment. `element` is asked only for positions within an array. Running a segment
     /// again does no harm, so `element` may interrupt it with an error.
-    #[inline]
+    #[inline(always)]
     pub fn run<E: From<Error>>(
         &self,
         segment: usize,
         frame: &mut [u64],
+        element: impl FnMut(&[u64], ArrayWords, usize) -> Result<Scalar, E>,
+    ) -> Result<(), E> {
+        let instructions = &self.segments[segment];
+        if instructions.is_empty() { Ok(()) } else { self.execute(instructions, frame, element) }
+    }
+
+    #[inline]
+    fn execute<E: From<Error>>(
+        &self,
+        instructions: &[Instruction],
+        frame: &mut [u64],
         mut element: impl FnMut(&[u64], ArrayWords, usize) -> Result<Scalar, E>,
     ) -> Result<(), E> {
         use Instruction::*;
-        for instruction in &self.segments[segment] {
+        for instruction in instructions {
+            let single = |word: Word| f32::from_bits(frame[word] as u32);
+            let double = |word: Word| f64::from_bits(frame[word]);
             let signed = |word: Word| frame[word] as i64;
             let (target, bits) = match *instruction {
                 Add(target, a, b) => (target, frame[a].wrapping_add(frame[b])),
@@ -228,6 +287,8 @@ impl Script {
                 Or(target, a, b) => (target, frame[a] | frame[b]),
                 Not(target, a) => (target, frame[a] ^ 1),
                 Select(target, c, a, b) => (target, frame[if frame[c] != 0 { a } else { b }]),
+                MulSingles(target, a, b) => (target, (single(a) * single(b)).to_bits().into()),
+                MulDoubles(target, a, b) => (target, (double(a) * double(b)).to_bits()),
                 Other(target, ref op) => (target.word, self.evaluate(target.ty, op, frame)),
                 Element(target, array, index) => {
                     let array = self.arrays[array.index()];

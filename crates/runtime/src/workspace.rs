@@ -9,8 +9,9 @@ use kikori_kernel::{Array, Scalar, SliceMut};
 
 /// What one thread needs to call an [`Executable`]: room for its scalars and temporaries.
 ///
-/// A call whose scalars and lengths are those of the call before skips the scalar code in front of
-/// the first kernel. After an error, the outputs' contents are unspecified.
+/// Of the scalar code in front of the first kernel, a call with the integers and lengths of the call
+/// before runs only what depends on floats, and only if one has changed. After an error, the outputs'
+/// contents are unspecified.
 pub struct Workspace {
     executable: Executable,
     frame: Box<[u64]>,
@@ -200,12 +201,16 @@ impl Workspace {
     ) -> Result<(), Error> {
         let compiled = &*self.executable.0;
         compiled.check_argument_count(count)?;
-        let mut prepared = std::mem::take(&mut self.prepared) && !compiled.peeks;
+        let (mut prepared, mut tuned) =
+            (std::mem::take(&mut self.prepared) && !compiled.peeks, true);
         for position in 0..count {
             let argument = argument(position).ok_or_else(|| compiled.wrong_argument(position))?;
-            prepared &= !compiled.bind(&mut self.frame, position, argument)?;
+            let is_float =
+                matches!(argument, RawArgument::Scalar(scalar) if scalar.ty().is_float());
+            let changed = compiled.bind(&mut self.frame, position, argument)?;
+            (prepared, tuned) = (prepared & (is_float | !changed), tuned & !changed);
         }
-        self.prepared = prepared;
+        self.prepared = prepared && (tuned || compiled.script.retune(&mut self.frame)?);
         Ok(())
     }
 

@@ -78,6 +78,29 @@ fn scalar_code_agrees_with_the_evaluator() {
 }
 
 #[test]
+fn a_workspace_follows_its_floats() {
+    for sized_by_float in [false, true] {
+        let mut plan = PlanBuilder::new("square");
+        let (x, nine) = (plan.scalar_argument(Type::F32), plan.constant(9_f32));
+        let square = plan.compute(Type::F32, Op::Binary(Binary::Mul, x, x));
+        let large = plan.compute(Type::Bool, Op::Compare(Compare::Lt, nine, square));
+        plan.fail(large, plan::Failure::new("too large"));
+        let length = if sized_by_float {
+            plan.compute(Type::I64, Op::Convert(square))
+        } else {
+            plan.constant(1_i64)
+        };
+        let array = plan.allocate(Type::U8, length);
+        let plan = plan.finish(vec![Operand::Scalar(square), Operand::Array(array)]);
+        let executable = compile(plan, &Device::cpu());
+        let mut workspace = executable.workspace();
+        for x in [1_f32, 2.0, 2.0, 4.0, 4.0, 3.0] {
+            assert_eq!(workspace.call_allocating(&[x.into()]), executable.call(&[x.into()]));
+        }
+    }
+}
+
+#[test]
 fn a_fault_tells_its_cause_and_element() {
     let mut xs = vec![1_f32; 10_000];
     (xs[9000], xs[9500]) = (0.0, 0.0);
