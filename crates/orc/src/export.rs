@@ -8,7 +8,8 @@ mod translate;
 
 use crate::bytecode::{self, BeyondLiborc};
 use crate::{Error, Function, Kind, Virtual};
-use kikori_kernel::{Assumptions, Denormals, Kernel, Node, Plan, Unsupported};
+use kikori_kernel::plan::{Launch, Step};
+use kikori_kernel::{Assumptions, Denormals, Kernel, Node, ParameterId, Plan, Type, Unsupported};
 use std::borrow::Borrow;
 
 /// Why there is no ORC program that does the same.
@@ -42,7 +43,8 @@ pub fn export(plans: &[impl Borrow<Plan>]) -> Result<String, Refusal> {
          parameters p0, p1, ... and then its sources in0, in1, ... ORC flushes denormals to zero.",
     );
     let mut numbers = 1..;
-    for plan in plans.iter().map(Borrow::borrow) {
+    for plan in plans {
+        let plan = in_order_of_arguments(plan.borrow().clone());
         let listing = plan.to_string();
         text += "\n";
         text += &comment(listing.split("\n\n").next().unwrap_or(&listing));
@@ -53,6 +55,45 @@ pub fn export(plans: &[impl Borrow<Plan>]) -> Result<String, Refusal> {
         }
     }
     Ok(text)
+}
+
+/// A kernel has its inputs and parameters in any order. Callers expect that of the arguments.
+fn in_order_of_arguments(mut plan: Plan) -> Plan {
+    for step in &mut plan.steps {
+        // Scans and inner loops name parameters too, but ORC has neither.
+        let Step::Launch(launch) = step else { continue };
+        if !launch.kernel.states.is_empty() || !launch.kernel.folds.is_empty() {
+            continue;
+        }
+        let Launch { kernel, inputs, parameters, .. } = &mut **launch;
+        let new_input = sort_together(inputs, &mut kernel.inputs);
+        let new_parameter = sort_together(parameters, &mut kernel.parameters);
+        let renumber = |id: &mut ParameterId| id.0 = new_parameter[id.index()];
+        for instruction in &mut kernel.instructions {
+            match &mut instruction.node {
+                Node::Parameter(id) => renumber(id),
+                Node::Gather(id, _) => id.0 = new_input[id.index()],
+                Node::Load(id, address) => {
+                    id.0 = new_input[id.index()];
+                    address.base.iter_mut().for_each(renumber);
+                }
+                _ => {}
+            }
+        }
+        kernel.stores.iter_mut().flat_map(|store| &mut store.address.base).for_each(renumber);
+    }
+    plan
+}
+
+/// Sorts keys with their types, and gives the new position of each.
+fn sort_together<K: Copy + Ord>(keys: &mut [K], types: &mut [Type]) -> Vec<u32> {
+    let mut rows: Vec<_> = (0..keys.len()).map(|old| (keys[old], old, types[old])).collect();
+    rows.sort_unstable();
+    let mut positions = vec![0; rows.len()];
+    for (new, (key, old, ty)) in rows.into_iter().enumerate() {
+        (keys[new], types[new], positions[old]) = (key, ty, new as u32);
+    }
+    positions
 }
 
 fn export_kernel(kernel: &Kernel, name: &str) -> Result<String, Refusal> {

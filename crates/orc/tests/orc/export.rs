@@ -87,6 +87,16 @@ fn constants_past_the_eighth_share_slots() {
 }
 
 #[test]
+fn sources_and_parameters_keep_the_order_of_the_arguments() {
+    let lines = ".dest 4 d;.source 2 a;.source 4 b;.param 4 p;.floatparam 4 q;.temp 4 t;.temp 4 u;\
+                 mulf t, b, q;convswl u, a;addl t, t, u;subl d, t, p";
+    let text = export(&[function(lines).plan(1, |_| None).plan]).unwrap();
+    let parts =
+        [".source 2 in0", ".source 4 in1", ".param 4 p0", ".floatparam 4 p1", ", in1\nmulf"];
+    assert!(parts.iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
 fn strides_become_wider_elements() {
     let text = exported(|builder| {
         let (input, output) = (builder.add_input(Type::U8), builder.add_output(Type::U8));
