@@ -102,7 +102,7 @@ fn define<'a>(ty: Type, op: Op<Term<'a>>) -> Option<Term<'a>> {
         Op::Binary(Binary::Min, a, b) => a.below(b).select(a, b),
         Op::Binary(Binary::Max, a, b) => a.above(b).select(a, b),
         // The legaliser would round down by way of floats, whose division a GPU may only approximate.
-        Op::Binary(Binary::DivFloor, a, b) if ty.is_signed() => {
+        Op::Binary(Binary::DivFloor, a, b) if ty.is_signed() && a != b => {
             let quotient = divide(a, b);
             let is_above = (quotient * b).differs(a) & (a.below(0) ^ b.below(0)) & b.differs(0);
             quotient.unless(is_above, quotient - 1)
@@ -112,11 +112,6 @@ fn define<'a>(ty: Type, op: Op<Term<'a>>) -> Option<Term<'a>> {
             let beyond = b.convert(ty.unsigned()).at_least(ty.bits());
             let shifted = a.binary(op, b.unless(beyond, ty.bits() - 1));
             if op == Binary::Shr && ty.is_signed() { shifted } else { shifted.unless(beyond, 0) }
-        }
-        // C compilers warn of these two.
-        Op::Binary(Binary::Xor, a, b) if a == b => a.like(0),
-        Op::Compare(op, a, b) if a == b && !a.ty().is_float() => {
-            number(a, ty, matches!(op, Compare::Eq | Compare::Le).into())
         }
         Op::Convert(a) if ty == Type::Bool => a.differs(0),
         Op::Convert(a) if a.ty() == Type::Bool => a.select(number(a, ty, 1), number(a, ty, 0)),
