@@ -2,7 +2,8 @@
 
 use super::Pattern as Left;
 use crate::{
-    Argument, Binder, Case, Expr, ExprKind, Name, Pattern, Program, TyVar, Type, VarId, builtin,
+    Alternative, Argument, Binder, Case, Expr, ExprKind, Name, Pattern, Program, TyVar, Type,
+    VarId, builtin,
     optimise::{eta, shape::Binding},
     substitute::TypeMatch,
 };
@@ -116,6 +117,14 @@ impl<'a> Matcher<'a> {
 
     fn structure(&mut self, wanted: &Expr, found: &Expr) -> Outcome {
         use ExprKind::*;
+        if let Some(written) = as_written(self.target.program(), wanted) {
+            return self.structure(&written, found);
+        }
+        if matches!(*wanted.head().kind, Con(_))
+            && let Some(written) = as_written(self.target.program(), found)
+        {
+            return self.structure(wanted, &written);
+        }
         let differ = || Mismatch::Term(wanted.clone(), found.clone());
         match (&*wanted.kind, &*found.kind) {
             (Local(a), Local(b)) if self.counterpart(*a).map_or(*a, |it| it.id) == *b => Ok(()),
@@ -301,4 +310,37 @@ impl<'a> Matcher<'a> {
 /// A body that mentions nothing, for asking what a binding alone mentions.
 fn unit_like(expr: &Expr) -> Expr {
     Expr::new(ExprKind::Con(builtin::make_tuple(0)), expr.span)
+}
+
+/// A constructor's call as Haskell has it, without the `case`s that evaluate its strict fields.
+fn as_written(program: &Program, mut call: &Expr) -> Option<Expr> {
+    let mut evaluated = Vec::new();
+    while let ExprKind::Case(case) = &*call.kind
+        && let [Alternative { pattern: Pattern::Default, body }] = &case.alternatives[..]
+    {
+        evaluated.push((case.binder.id, &case.scrutinee));
+        call = body;
+    }
+    let ExprKind::Con(constructor) = *call.head().kind else { return None };
+    let fields = program[constructor].fields.iter().rev().zip(call.operands());
+    let strict: Vec<_> = fields.filter(|(field, _)| field.strict).map(|(_, value)| value).collect();
+    let mut written = Some(call.clone()).filter(|_| !evaluated.is_empty())?;
+    for (id, value) in evaluated.into_iter().rev() {
+        strict.iter().find(|field| matches!(*field.kind, ExprKind::Local(it) if it == id))?;
+        let mut copies = 0;
+        written = replace(&written, id, value, &mut copies);
+        if copies > 1 && !value.is_atom() {
+            return None;
+        }
+    }
+    Some(written)
+}
+
+/// Puts `value` for a variable, and counts the copies.
+fn replace(expr: &Expr, id: VarId, value: &Expr, copies: &mut u32) -> Expr {
+    if matches!(*expr.kind, ExprKind::Local(it) if it == id) {
+        *copies += 1;
+        return value.clone();
+    }
+    deeper(|| expr.map_children(|child| replace(child, id, value, copies)))
 }
