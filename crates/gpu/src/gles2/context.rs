@@ -15,12 +15,12 @@ const PLATFORM_SURFACELESS_MESA: egl::Enum = 0x31DD;
 #[derive(Clone)]
 pub struct Context {
     tasks: mpsc::Sender<Task>,
-    fences: Option<Fences>,
+    pub fences: Option<Fences>,
 }
 
 /// `EGL_KHR_fence_sync`, with the address of the display.
 #[derive(Clone, Copy)]
-struct Fences {
+pub struct Fences {
     display: usize,
     create: unsafe extern "system" fn(usize, egl::Enum, *const egl::Int) -> usize,
     wait: unsafe extern "system" fn(usize, usize, egl::Int, u64) -> egl::Int,
@@ -42,10 +42,6 @@ impl Context {
             .spawn(serve)
             .map_err(|error| error.to_string())?;
         Ok(Self { tasks, fences: reported.recv().map_err(|error| error.to_string())?? })
-    }
-
-    pub fn has_fences(&self) -> bool {
-        self.fences.is_some()
     }
 
     /// Deletes something, and waits, so that the driver is idle if the process ends next.

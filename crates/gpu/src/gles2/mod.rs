@@ -76,7 +76,8 @@ impl Gles2 {
         let (description, texture_units) = context.run(|gl| unsafe { set_up(gl) })?;
         let capabilities = Capabilities {
             name: API.name(),
-            description: description + if context.has_fences() { "" } else { ", without fences" },
+            description: description
+                + if context.fences.is_some() { "" } else { ", without fences" },
             // Floats count the bytes of a square texture exactly.
             array_bytes: ROW_TEXELS * ROW_TEXELS * TEXEL_BYTES,
             launch_elements: ROW_TEXELS * ROW_TEXELS * TEXEL_BYTES,
@@ -329,5 +330,29 @@ impl Driver for Gles2 {
         };
         self.context.run(draw_all).and_then(|()| self.context.finish()).map_err(failed)?;
         findings(self, shader, call.length, &results).map(ended)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use kikori_kernel::{Builder, Plan};
+    use kikori_runtime::{Device, Executable, Options};
+
+    /// Mesa's fences cannot be turned off from outside.
+    #[test]
+    #[ignore = "needs an OpenGL ES 2.0 driver"]
+    fn works_without_fences() {
+        let mut driver = Gles2::open().unwrap();
+        driver.context.fences = None;
+        let mut builder = Builder::new("square");
+        let x = builder.input(Type::I16);
+        let square = builder.mul(x, x);
+        builder.output(square);
+        let options = Options { device: Device::new(driver), ..Options::default() };
+        let square =
+            Executable::new(Plan::elementwise(builder.finish(), Vec::new()).into(), &options);
+        let results = square.unwrap().call(&[[3_i16, -4, 256][..].into()]).unwrap();
+        assert_eq!(results[0].elements(), Some(&[9_i16, 16, 0][..]));
     }
 }
