@@ -15,19 +15,21 @@ from contenders import CONTENDERS
 
 PREPARES = "--prepare" in sys.argv
 POOL: dict[str, Any] = {}
+ROUNDS = 6
 
 
-def seconds(statement: str, names: dict[str, Any], best: float) -> float:
-    """The least of several timings. One that is far behind `best` is not repeated."""
-    timer = timeit.Timer(statement, globals=names)
-    first = timer.timeit(1)
-    if PREPARES:
-        return first
-    once = timer.timeit(1)
-    if once > 1e-3:
-        return min(first, once, *timer.repeat(2 * (once < 1.5 * best), 1))
-    count = int(3e-4 / once) + 1
-    return min(timer.repeat(7, count)) / count
+def race(timers: dict[str, timeit.Timer]) -> dict[str, float]:
+    """The least time of each. They take turns, and a peer that is far behind drops out."""
+    for timer in timers.values():
+        timer.timeit(1)
+    times = {name: timer.timeit(1) for name, timer in timers.items()}
+    counts = {name: int(3e-4 / once) + 1 for name, once in times.items()}
+    for _ in range(0 if PREPARES else ROUNDS):
+        best = min(it for name, it in times.items() if name != "kikori")
+        for name, timer in timers.items():
+            if name == "kikori" or counts[name] > 1 or times[name] < 1.7 * best:
+                times[name] = min(times[name], timer.timeit(counts[name]) / counts[name])
+    return times
 
 
 def measure(case: Case, size: int) -> tuple[float, str, float]:
@@ -37,17 +39,14 @@ def measure(case: Case, size: int) -> tuple[float, str, float]:
     if size < SIZES[-1]:
         expected = eval(case.text, vars(np) | names)
         np.testing.assert_allclose(result, expected, rtol=1e-5, atol=1e-6, strict=True)
-    peers: dict[str, float] = {}
-    for name, contender in CONTENDERS.items():
-        if PREPARES and name not in ("numba", "JAX"):
-            continue
-        given = names | ({"out": result} if case.has_out else {})
-        statement, more = contender(case, given)
-        best = min((it for peer, it in peers.items() if peer != "kikori"), default=np.inf)
-        peers[name] = seconds(statement, more | given if name == "NumPy" else given | more, best)
-    ours = peers.pop("kikori", 1.0)
-    fastest = min(peers, key=peers.__getitem__)
-    return ours, fastest, peers[fastest]
+    given, timers = names | ({"out": result} if case.has_out else {}), {}
+    for name in ["kikori", "numba", "JAX"] if PREPARES else CONTENDERS:
+        statement, more = CONTENDERS[name](case, given)
+        timers[name] = timeit.Timer(statement, globals=given | more)
+    times = race(timers)
+    ours = times.pop("kikori")
+    fastest = min(times, key=times.__getitem__)
+    return ours, fastest, times[fastest]
 
 
 def duration(time: float) -> str:
@@ -64,14 +63,12 @@ def table(cases: list[Case]) -> list[str]:
         for size, column in zip(SIZES, ratios, strict=True):
             ours, peer, theirs = measure(case, size)
             column.append(theirs / ours)
-            cells += [
-                duration(ours),
-                f"{'**' * (theirs < ours)}".join(["", f"{column[-1]:.2f}", ""]),
-            ]
-            cells[-1] += f" {peer}"
+            mark = "**" * (theirs < ours)
+            cells += [duration(ours), f"{mark}{column[-1]:.2f}{mark} {peer}"]
         lines.append(f"| {' | '.join(cells)} |")
-    for title, summary in [("Geometric mean", statistics.geometric_mean), ("Least", min)]:
-        lines.append(f"| {title} | | " + " | ".join(f"| {summary(it):.2f}" for it in ratios) + " |")
+    means, leasts = [statistics.geometric_mean(it) for it in ratios], [min(it) for it in ratios]
+    for title, summary in [("Geometric mean", means), ("Least", leasts)]:
+        lines.append(f"| {title} | | " + " | ".join(f"| {it:.2f}" for it in summary) + " |")
     return lines
 
 
@@ -107,7 +104,7 @@ output. blosc2 allocates its result; the others write into an array that exists.
 A first call, which parses and compiles, takes {duration(statistics.median(first))} in the median and
 {duration(max(first))} at most.
 
-Below, `new` has no `out`; `strided` takes every second element; `row` and `column` broadcast `b` over a matrix of
+Below, `new` has no `out`; `strided` takes every second element, which JAX must first copy; `row` and `column` broadcast `b` over a matrix of
 up to 128 columns, and `points` over one of 3.
 """)
     print(*layouts, sep="\n")

@@ -62,7 +62,9 @@ def with_jax(case: Case, names: dict[str, Any]) -> Contender:
     arguments = ", ".join(["out"] * case.has_out + case.names)
     function = eval(f"lambda {arguments}: {case.text}", dict(vars(jax.numpy)))
     compiled = jax.jit(function, donate_argnums=(0,) * case.has_out, keep_unused=True)
-    resident = {name: jax.numpy.array(array) for name, array in names.items()}
+    # JAX has no strides, so its copy of a strided array is part of the call.
+    whole = {name: it for name, it in names.items() if it.flags.c_contiguous}
+    resident = {name: jax.numpy.array(array) for name, array in whole.items()}
     call = f"f({arguments}).block_until_ready()"
     return f"global out; out = {call}" if case.has_out else call, resident | {"f": compiled}
 

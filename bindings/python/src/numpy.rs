@@ -105,20 +105,36 @@ impl<'py> Array<'py> {
     /// Gives the object back if it is anything else.
     #[inline(always)]
     pub fn of(object: Bound<'py, PyAny>) -> Result<Self, Bound<'py, PyAny>> {
+        Self::of_exact(object).or_else(Self::of_other)
+    }
+
+    /// As [`Array::of`], for `ndarray` itself alone.
+    #[inline(always)]
+    pub fn of_exact(object: Bound<'py, PyAny>) -> Result<Self, Bound<'py, PyAny>> {
+        let is_array = object.get_type_ptr().cast() == api().ndarray.as_ptr();
+        // SAFETY: it is an array.
+        if is_array { unsafe { Self::of_array(object) } } else { Err(object) }
+    }
+
+    fn of_other(object: Bound<'py, PyAny>) -> Result<Self, Bound<'py, PyAny>> {
         let (api, ty) = (api(), object.get_type_ptr());
-        let ndarray = api.ndarray.as_ptr().cast();
-        if ty != ndarray {
-            if let Some(position) = api.descriptors.iter().position(|it| it.1 == ty.addr()) {
-                return Ok(Self { object, dtype: Dtype::ALL[position], is_scalar: true });
-            }
-            // SAFETY: both are types.
-            if unsafe { ffi::PyType_IsSubtype(ty, ndarray) } == 0 {
-                return Err(object);
-            }
+        match api.descriptors.iter().position(|it| it.1 == ty.addr()) {
+            Some(position) => Ok(Self { object, dtype: Dtype::ALL[position], is_scalar: true }),
+            // SAFETY: both are types, and an instance of a subclass is an array.
+            None => unsafe {
+                let is_array = ffi::PyType_IsSubtype(ty, api.ndarray.as_ptr().cast()) != 0;
+                if is_array { Self::of_array(object) } else { Err(object) }
+            },
         }
-        // SAFETY: it is an array, and each has a descriptor.
+    }
+
+    /// # Safety
+    /// The object is an array.
+    #[inline(always)]
+    unsafe fn of_array(object: Bound<'py, PyAny>) -> Result<Self, Bound<'py, PyAny>> {
+        // SAFETY: the caller's promise; and each array has a descriptor.
         let descriptor = unsafe { &*(*object.as_ptr().cast::<ArrayObject>()).descriptor };
-        match api.dtypes.get(descriptor.number as usize) {
+        match api().dtypes.get(descriptor.number as usize) {
             Some(&Some(dtype)) if descriptor.byte_order != SWAPPED => {
                 Ok(Self { object, dtype, is_scalar: false })
             }

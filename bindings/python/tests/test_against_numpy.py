@@ -5,7 +5,7 @@ import os
 import kikori
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, Phase, assume, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -62,7 +62,6 @@ SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-40, 1e-310, 1e300, np.inf, -
 NUMPY = {name: getattr(np, name) for name in dir(np)}
 
 thorough = settings(
-    phases=[Phase.generate, *[Phase.shrink] * ("KIKORI_NOSHRINK" not in os.environ)],
     max_examples=int(os.environ.get("KIKORI_EXAMPLES", "400")),
     deadline=None,
     derandomize="KIKORI_EXAMPLES" not in os.environ,
@@ -160,23 +159,20 @@ def assert_close(expected, found, text="", steps=8):
     np.testing.assert_allclose(found, expected, err_msg=text, **tolerance)
 
 
+variables = st.sampled_from("abc")
+constants = st.sampled_from(["n", "(n * 2)", *(f"({it})" for it in NUMBERS)])
+forms = st.sampled_from(["{} {} {}", "{2} {1} {0}"])
+with_numbers = st.builds(str.format, forms, variables, st.sampled_from(EXACT_INFIX), constants)
+
+
 @thorough
-@given(st.data(), shapes, st.sampled_from(NUMBERS))
-def test_exact_expressions(data, shape, number):
-    constant = st.sampled_from(["n", "(n * 2)", *(f"({it})" for it in NUMBERS)])
-    name = st.sampled_from("abc")
-    with_number = st.builds("{} {} {}".format, name, st.sampled_from(EXACT_INFIX), constant)
-    text = data.draw(expressions(name | with_number | with_number.map(mirrored)))
+@given(st.data(), expressions(variables | with_numbers), shapes, st.sampled_from(NUMBERS))
+def test_exact_expressions(data, text, shape, number):
     # The sign of a NaN is no part of its value.
     assume(("signbit" not in text and "copysign" not in text) or text.count("(") == 1)
     names = {it: data.draw(arrays(shape, REALS)) for it in "abc"} | {"n": number}
     if results := both(text, names):
         assert_same_bits(*results, text)
-
-
-def mirrored(text):
-    name, operator, constant = text.split(" ", 2)
-    return f"{constant} {operator} {name}"
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -9,7 +9,7 @@ use pyo3::ffi::{self, PyObject};
 use pyo3::panic::PanicException;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyWeakrefMethods, PyWeakrefReference};
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ffi::CStr, ptr, sync::OnceLock};
 
@@ -58,8 +58,38 @@ struct Latest {
     casting: Casting,
 }
 
+impl Latest {
+    #[inline(always)]
+    fn is(&self, text: &Bound<PyAny>, request: &Request) -> bool {
+        let out = self.out(text.py());
+        self.text.is(text)
+            && out.as_ref().map(Bound::as_ptr) == request.out.map(Bound::as_ptr)
+            && self.order == request.order
+            && self.casting == request.casting
+    }
+
+    #[inline(always)]
+    fn out<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
+        self.out.as_ref()?.bind(py).upgrade()
+    }
+
+    fn remember(
+        text: &Bound<PyAny>,
+        &Request { out, order, casting, .. }: &Request,
+    ) -> PyResult<()> {
+        let (py, out) =
+            (text.py(), out.map(PyWeakrefReference::new).transpose()?.map(Bound::unbind));
+        let latest = Latest { text: text.clone().unbind(), out, order, casting };
+        // A plain drop would be put off, since pyo3 does not know that this thread is attached.
+        if let Some(Latest { text, out, .. }) = LATEST.replace(Some(latest)) {
+            drop((text.into_bound(py), out.map(|it| it.into_bound(py))));
+        }
+        Ok(())
+    }
+}
+
 thread_local! {
-    static LATEST: Cell<Option<Latest>> = const { Cell::new(None) };
+    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
 }
 
 impl<'py> Arguments<'_, 'py> {
@@ -103,20 +133,14 @@ impl<'py> Arguments<'_, 'py> {
     fn evaluate(&self, caller: usize, casting: Casting, runs: bool) -> Outcome<'py> {
         let text = self.given[Keyword::Text as usize].as_deref();
         let text = text.ok_or_else(|| PyTypeError::new_err("the expression is missing"))?;
-        let (namespaces, request) = (self.namespaces(caller)?, self.request(casting, runs)?);
+        let namespaces = &self.namespaces(caller)?;
+        let request = &self.request(casting, runs)?;
         if self.get(Keyword::DisableCache).map_or(Ok(false), |it| it.is_truthy())? {
-            return Python::attach(|_| apart(self.py, &*Entry::new(text)?, &namespaces, request));
+            return Python::attach(|_| apart(self.py, &*Entry::new(text)?, namespaces, request));
         }
-        let result = evaluate(self.py, &*Entry::cached(text)?, &namespaces, request)?;
-        let out = request.out.map(PyWeakrefReference::new).transpose()?.map(Bound::unbind);
-        let latest = Latest {
-            text: text.clone().unbind(),
-            out,
-            order: request.order,
-            casting: request.casting,
-        };
-        if let Some(Latest { text, out, .. }) = LATEST.replace(Some(latest)) {
-            drop((text.into_bound(self.py), out.map(|it| it.into_bound(self.py))));
+        let result = evaluate(self.py, &*Entry::cached(text)?, namespaces, request)?;
+        if !LATEST.with_borrow(|latest| latest.as_ref().is_some_and(|it| it.is(text, request))) {
+            Latest::remember(text, request)?;
         }
         Ok(result)
     }
@@ -134,13 +158,12 @@ impl<'py> Arguments<'_, 'py> {
     fn re_evaluate(&self) -> Outcome<'py> {
         let missing =
             || PyRuntimeError::new_err("this thread has not called `evaluate` or `validate`");
-        let latest = LATEST.take().ok_or_else(missing)?;
-        let (text, order, casting) =
-            (latest.text.bind(self.py).clone(), latest.order, latest.casting);
-        let out = latest.out.as_ref().and_then(|out| out.bind(self.py).upgrade());
-        LATEST.set(Some(latest));
+        let copy =
+            |it: &Latest| (it.text.bind(self.py).clone(), it.out(self.py), it.order, it.casting);
+        let (text, out, order, casting) =
+            LATEST.with_borrow(|it| it.as_ref().map(copy)).ok_or_else(missing)?;
         let request = Request { out: out.as_ref(), order, casting, runs: true };
-        apart(self.py, &*Entry::cached(&text)?, &self.namespaces(2)?, request)
+        apart(self.py, &*Entry::cached(&text)?, &self.namespaces(2)?, &request)
     }
 }
 
@@ -150,7 +173,7 @@ fn apart<'py>(
     py: Python<'py>,
     entry: &Entry,
     namespaces: &Namespaces<'_, 'py>,
-    request: Request<'_, 'py>,
+    request: &Request<'_, 'py>,
 ) -> Outcome<'py> {
     evaluate(py, entry, namespaces, request)
 }
@@ -187,7 +210,8 @@ unsafe fn enter(
     let value =
         |position: usize| Some(unsafe { Borrowed::from_ptr(py, values.add(position).read()) });
     let run = || {
-        let (count, mut given) = (count as usize, [None; KEYWORDS.len()]);
+        let mut arguments = Arguments { py, given: [None; KEYWORDS.len()] };
+        let (count, given) = (count as usize, &mut arguments.given);
         let too_many =
             || PyTypeError::new_err(format!("at most {} arguments are taken", positional.len()));
         for (position, &keyword) in positional.get(..count).ok_or_else(too_many)?.iter().enumerate()
@@ -208,7 +232,7 @@ unsafe fn enter(
                 }
             }
         }
-        body(&Arguments { py, given }).map(Bound::into_ptr)
+        body(&arguments).map(Bound::into_ptr)
     };
     let outcome = catch_unwind(AssertUnwindSafe(run));
     outcome.unwrap_or_else(|_| Err(PanicException::new_err("kikori failed inside"))).unwrap_or_else(

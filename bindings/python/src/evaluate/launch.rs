@@ -34,15 +34,23 @@ pub struct Launch {
     length: usize,
     work: usize,
     /// For each array, if there is an `out`.
-    hazards: Vec<Hazard>,
+    pub hazards: Vec<Hazard>,
 }
 
 /// When writing `out` could change what is still to be read from an array.
-struct Hazard {
+pub struct Hazard {
     /// The distances from the array's address to that of `out` at which the two overlap.
     distances: Range<isize>,
     /// Whether they may have one address, since each element then overwrites only what it has read.
     works_in_place: bool,
+}
+
+impl Hazard {
+    #[inline(always)]
+    pub fn holds(&self, array: *mut u8, out: *mut u8) -> bool {
+        let distance = out.addr().wrapping_sub(array.addr()) as isize;
+        self.distances.contains(&distance) && !(distance == 0 && self.works_in_place)
+    }
 }
 
 impl Compiled {
@@ -112,17 +120,9 @@ impl Launch {
         1 + usize::from(self.mode == Mode::Accumulate)
     }
 
-    #[inline(always)]
-    pub fn clobbers(&self, arrays: impl Iterator<Item = *mut u8>, out: *mut u8) -> bool {
-        arrays.zip(&self.hazards).any(|(array, hazard)| {
-            let distance = out.addr().wrapping_sub(array.addr()) as isize;
-            hazard.distances.contains(&distance) && !(distance == 0 && hazard.works_in_place)
-        })
-    }
-
     /// # Safety
-    /// The frame has the addresses of such arrays as the launch was made for, and the result
-    /// [clobbers](Self::clobbers) none. So it is in the functions below, for the loops that remain.
+    /// The frame has the addresses of such arrays as the launch was made for, and no
+    /// hazard holds. So it is in the functions below, for the loops that remain.
     #[inline(always)]
     pub unsafe fn run(&self, py: Python, frame: &mut [u64]) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
@@ -194,8 +194,8 @@ impl Launch {
         // SAFETY: the caller's promise.
         unsafe {
             if inner.is_empty() && self.mode != Mode::Total && is_short {
-                let record = frame.as_mut_ptr().cast();
-                self.compiled.routine.call_rows(
+                let (routine, record) = (&self.compiled.routine, frame.as_mut_ptr().cast());
+                routine.call_rows(
                     record,
                     self.length,
                     count,

@@ -12,7 +12,7 @@ mod pass;
 
 pub use door::add_to;
 
-use crate::{error, operand::Operand};
+use crate::{error, numpy::Array, operand::Operand};
 use cache::{Entry, Step};
 use kikori_formula::{Casting, Number, Order};
 use names::Namespaces;
@@ -42,10 +42,22 @@ fn evaluate<'py>(
     py: Python<'py>,
     entry: &Entry,
     namespaces: &Namespaces<'_, 'py>,
-    request: Request<'_, 'py>,
+    request: &Request<'_, 'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let mut slots = SmallVec::<[Operand; 8]>::new();
-    entry.names.look_up(py, namespaces, |object| Operand::of(object).map(|it| slots.push(it)))?;
+    entry.names.look_up(
+        py,
+        namespaces,
+        #[inline(always)]
+        |object| {
+            // The commonest case is built where it will lie, which saves a stall on moving it.
+            match Array::of_exact(object) {
+                Ok(array) => slots.push(Operand::Array(array)),
+                Err(other) => slots.push(Operand::of(other)?),
+            }
+            Ok(())
+        },
+    )?;
     let program = entry.program(&slots)?;
     for step in &program.before {
         let value = match step {
@@ -55,7 +67,7 @@ fn evaluate<'py>(
             Step::Pass(pass) => Operand::Array(pass.new_array(
                 py,
                 &mut slots,
-                Request { order: Order::Keep, ..request },
+                &Request { order: Order::Keep, ..*request },
             )?),
         };
         slots.push(value);

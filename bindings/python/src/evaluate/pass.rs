@@ -39,7 +39,7 @@ impl Pass {
         &self,
         py: Python<'py>,
         slots: &mut [Operand<'py>],
-        request: Request,
+        request: &Request,
     ) -> PyResult<Array<'py>> {
         let known = self.launch(slots, None, request.order)?.expect("only `out` can be unfit");
         let (launch, lowered) = (&known.launch, &known.launch.compiled.lowered);
@@ -59,13 +59,13 @@ impl Pass {
         &self,
         out: &Bound<'py, PyAny>,
         slots: &mut [Operand<'py>],
-        request: Request,
+        request: &Request,
     ) -> PyResult<()> {
         if self.pass.reduction.is_none()
             && let Ok(array) = Array::of(out.clone())
             && array.is_writable()
             && let Some(known) = self.launch(slots, Some(&array), request.order)?
-            && !known.launch.clobbers(self.addresses(slots), array.data())
+            && !self.clobbers(&known.launch, slots, &array)
         {
             check_cast(known.launch.compiled.lowered.dtype, array.dtype, request.casting)?;
             return if request.runs { self.run(&known.launch, slots, &array) } else { Ok(()) };
@@ -78,7 +78,7 @@ impl Pass {
         &self,
         out: &Bound<'py, PyAny>,
         slots: &mut [Operand<'py>],
-        request: Request,
+        request: &Request,
     ) -> PyResult<()> {
         let mut result = array_from(out.py(), "stand_in", (out,))?;
         if self.pass.reduction.is_some() {
@@ -102,11 +102,21 @@ impl Pass {
     }
 
     #[inline(always)]
-    fn addresses(&self, slots: &[Operand]) -> impl Iterator<Item = *mut u8> {
-        self.pass.expression.inputs.iter().filter_map(|&slot| match &slots[slot] {
-            Operand::Array(array) => Some(array.data()),
-            Operand::Number(_) => None,
-        })
+    fn for_each_address(&self, slots: &[Operand], mut visit: impl FnMut(*mut u8)) {
+        for &slot in &self.pass.expression.inputs {
+            if let Operand::Array(array) = &slots[slot] {
+                visit(array.data());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn clobbers(&self, launch: &Launch, slots: &[Operand], out: &Array) -> bool {
+        let (mut hazards, mut clobbers) = (launch.hazards.iter(), false);
+        self.for_each_address(slots, |array| {
+            clobbers |= hazards.next().is_some_and(|it| it.holds(array, out.data()))
+        });
+        clobbers
     }
 
     #[inline(always)]
@@ -117,9 +127,7 @@ impl Pass {
                 parameter.value(|input| number(slots, self.pass.expression.inputs[input])).bits(),
             );
         }
-        for address in self.addresses(slots) {
-            frame.push(address.expose_provenance() as u64);
-        }
+        self.for_each_address(slots, |address| frame.push(address.expose_provenance() as u64));
         for _ in 0..launch.result_addresses() {
             frame.push(result.data().expose_provenance() as u64);
         }
