@@ -108,6 +108,10 @@ Below, `new` has no `out`; `strided` takes every second element, which JAX must 
 up to 128 columns, and `points` over one of 3.
 """)
     print(*layouts, sep="\n")
+    print("""
+Plain arithmetic on the two larger sizes runs at the speed of the cache or of memory, for numba as for us. Float sums
+lose in the cache because they add in a fixed tree, whose error grows as log n. Broadcasts lose where a row is too short
+to repay the call of a kernel.""")
 
 
 if __name__ == "__main__":
