@@ -56,6 +56,7 @@ macro_rules! at {
 
 /// The loop for an operation, unless it is so rare that the reference evaluator will do.
 /// A `Bool` lane is a byte, 0 or 1.
+#[allow(clippy::unnecessary_fallible_conversions, reason = "one line serves every pair of types")]
 pub fn select(op: Op, ty: Type, operand: Type) -> Option<Lanes> {
     match op {
         Op::Unary(op, _) => unary(op, ty),

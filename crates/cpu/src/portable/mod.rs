@@ -299,8 +299,8 @@ impl Block<'_> {
                 };
                 self.fill(value, lanes, |block, lane| {
                     match usize::try_from(block.get(position, lane).to_i128()) {
-                        // SAFETY: the position is within the array.
                         Ok(at) if at < length => {
+                            // SAFETY: the position is within the array.
                             unsafe { read_scalar(ty, table.add(at * ty.bytes())) }.bits()
                         }
                         _ => 0,

@@ -145,7 +145,7 @@ impl Lowering<'_> {
         };
         let suits = shift < 8 && self.code.width >> shift >= size.max(4) && addend < 1 << 16;
         (suits && *self.kernel.node(index) == Node::Index && never_wraps(index) && never_wraps(sum))
-            .then(|| Repetition { addend, shift, values: [index, sum, position] })
+            .then_some(Repetition { addend, shift, values: [index, sum, position] })
     }
 
     /// Loads and shuffles that are known beforehand, if the step starts where the repetitions do.

@@ -12,6 +12,9 @@ const LIGHT: usize = 96;
 const LONG_CHAIN: usize = 18;
 const STAGGERED: usize = 160;
 
+/// The most lanes of a partial step, whose numbers are compared as signed bytes.
+const MOST_PARTIAL: usize = 64;
+
 /// Past this many, a step has so much that is independent, and so much code, that it is not unrolled.
 const HEAVY: usize = 600;
 
@@ -112,7 +115,12 @@ impl Lowering<'_> {
             }
             _ => group,
         };
-        let partial = if operations < LIGHT && widest <= 4 * narrowest { natural } else { fewest };
+        let partial = match operations {
+            // One register's rounds would each wait for the one before.
+            _ if census.has_folds => (lanes / 2).clamp(fewest, MOST_PARTIAL),
+            ..LIGHT if widest <= 4 * narrowest => natural,
+            _ => fewest,
+        };
         let lanes = lanes.max(fewest);
         let light = operations < LIGHT && straight;
         Shape { lanes, group, partial: partial.min(lanes), fewest, staggered, light }

@@ -1,6 +1,7 @@
 //! AVX2 and AVX-512.
 
 mod encode;
+mod fuse;
 mod native;
 mod permute;
 mod select;
