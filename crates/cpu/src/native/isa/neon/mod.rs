@@ -1,4 +1,5 @@
 //! 64-bit Arm's Advanced SIMD.
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 mod encode;
 mod native;
