@@ -127,6 +127,8 @@ def test_a_photograph_is_turned_upright():
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.new("RGB", (32, 16), (200, 100, 50)).save("in.jpg", exif=exif)
+    with open("in.jpg", "ab") as photograph:
+        photograph.write(b"a film may follow \xff\xda")
     copy("in.jpg", "out.png")
     found = np.array(Image.open("out.png")).astype(int)
     assert found.shape == (32, 16, 3)

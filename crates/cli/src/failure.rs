@@ -37,8 +37,8 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             // These come with their own heading.
-            Failure::Kikori(kikori::Error::Program(_)) => eprintln!("{self}"),
-            _ => eprintln!("error: {self}"),
+            Failure::Kikori(kikori::Error::Program(_)) => tell!("{self}"),
+            _ => tell!("error: {self}"),
         }
         match self {
             Failure::Usage(_) | Failure::Kikori(kikori::Error::UnknownDevice { .. }) => {

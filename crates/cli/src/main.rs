@@ -1,12 +1,20 @@
 //! The `kikori` command.
 
+/// As `eprintln!`, but a closed standard error stops nothing.
+macro_rules! tell {
+    ($($message:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($message)*);
+    }};
+}
+
 mod applet;
 mod commands;
 mod failure;
 
 use clap::Parser;
 use commands::Command;
-use std::process::ExitCode;
+use std::{env, ffi::OsString, process::ExitCode};
 
 /// A fusing compiler for audio, vertex and pixel pipelines.
 #[derive(Parser)]
@@ -16,7 +24,12 @@ struct Cli {
     command: Command,
 }
 
+fn words() -> impl Iterator<Item = OsString> {
+    let applies = env::args_os().nth(1).is_some_and(|command| command == "apply");
+    env::args_os().map(move |word| if applies { commands::shield(word) } else { word })
+}
+
 fn main() -> ExitCode {
-    let outcome = applet::run().unwrap_or_else(|| Cli::parse().command.run());
+    let outcome = applet::run().unwrap_or_else(|| Cli::parse_from(words()).command.run());
     outcome.unwrap_or_else(failure::Failure::report)
 }

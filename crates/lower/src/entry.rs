@@ -41,8 +41,8 @@ impl Port {
 
     fn of_value(program: &Program, ty: &Type, source: usize) -> Result<Vec<Port>, Unsupported> {
         let port = |part: Part| match Shape::of(program, &part.ty) {
-            Some(Shape::Scalar(element)) => Some(Port { element, array: false, source }),
-            Some(Shape::Array(element)) => Some(Port { element, array: true, source }),
+            Some(Shape::Scalar(element, _)) => Some(Port { element, array: false, source }),
+            Some(Shape::Array(element, _)) => Some(Port { element, array: true, source }),
             _ => None,
         };
         Ok(leaves(program, &unit(Span::NONE), ty)?.into_iter().filter_map(port).collect())

@@ -5,7 +5,7 @@
 //! its hazards beside its value, and each place that forces it incurs them again.
 
 use crate::{
-    graph::{Graph, Id},
+    graph::{Graph, Id, Node},
     loops::{LoopId, Scope},
 };
 use kikori_diagnostic::Span;
@@ -96,6 +96,17 @@ impl Graph {
             found.push(hazard);
         }
         found
+    }
+
+    /// Whether it neither fails, nor runs a loop, nor reads what may not be there.
+    pub fn is_harmless(&mut self, hazards: Hazards) -> bool {
+        self.each_hazard(hazards).into_iter().all(|hazard| match hazard {
+            Hazard::Fail(_) | Hazard::Loop(_) => false,
+            Hazard::Read(read) => {
+                matches!(self.node(read), Node::Read(array, position) if self.is_inside(array, position))
+            }
+            _ => true,
+        })
     }
 
     pub fn may_fail(&self, hazards: Hazards) -> bool {

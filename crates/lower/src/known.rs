@@ -16,6 +16,7 @@ pub enum LoopKind {
     LazyFold,
     Sum,
     Product,
+    Search,
     Sequential,
 }
 
@@ -28,6 +29,7 @@ impl LoopKind {
             "lazyFoldLoop" => Self::LazyFold,
             "sumLoop" => Self::Sum,
             "productLoop" => Self::Product,
+            "searchLoop" => Self::Search,
             "sequentially" => Self::Sequential,
             _ => return None,
         })
@@ -36,7 +38,7 @@ impl LoopKind {
     /// The number of its arguments, dictionaries included.
     pub fn arity(self) -> usize {
         match self {
-            Self::Sequential => 2,
+            Self::Search | Self::Sequential => 2,
             Self::Generate | Self::LazyFold | Self::Sum | Self::Product => 3,
             Self::Scan | Self::Fold => 4,
         }

@@ -28,6 +28,8 @@ pub struct Loop {
     pub outer: Scope,
     /// Whether it is expected to be inner, and so to read each element many times over.
     pub repeated: bool,
+    /// The number of branches around it.
+    pub branches: u32,
     /// Its place among the finished loops, from 1. It depends only on those before it.
     pub stage: u32,
     /// What one round risks.

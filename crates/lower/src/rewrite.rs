@@ -2,7 +2,7 @@
 
 use crate::{
     eval::{Caller, Evaluator, Outer},
-    known::Known,
+    known::{Known, LoopKind},
     plan::assemble,
     reach::Looping,
     refusal::{Reason, Refusal},
@@ -11,7 +11,7 @@ use crate::{
 };
 use kikori_core::{
     Argument, Body, Expr, ExprKind, Global, GlobalId, Inlining, ModuleId, Program, Role, Type,
-    VarId,
+    VarId, builtin,
 };
 use kikori_diagnostic::{Sources, deeper};
 use kikori_kernel::Plan;
@@ -148,6 +148,10 @@ impl<'p> Rewriter<'p, '_> {
             ExprKind::Global(id) if self.looping.may_loop(*id) => Some(*id),
             _ => None,
         };
+        if let Some(in_pieces) = self.search_in_pieces(expr) {
+            let unit = self.writer.expr(ExprKind::Con(builtin::make_tuple(0)));
+            return self.rewrite(in_pieces, 0).apply([Argument::Value(unit)]);
+        }
         let is_lambda = matches!(&*expr.kind, ExprKind::Lam(..) | ExprKind::TyLam(..));
         if callee.map_or(!is_lambda && attempts < MOST_ATTEMPTS, |id| !self.lowers_itself(id, expr))
         {
@@ -164,6 +168,17 @@ impl<'p> Rewriter<'p, '_> {
             }
         }
         deeper(|| self.rewrite_inside(expr, attempts))
+    }
+
+    /// The form of a search that can stop early, if this is a call of that loop.
+    fn search_in_pieces(&self, call: &'p Expr) -> Option<&'p Expr> {
+        let (ExprKind::App(_, last), (head, arguments)) = (&*call.kind, call.spine()) else {
+            return None;
+        };
+        let ExprKind::Global(id) = *head.kind else { return None };
+        let values = arguments.iter().filter(|it| matches!(it, Argument::Value(_))).count();
+        let kind = self.writer.known.loop_kind(self.program, id);
+        (kind == Some(LoopKind::Search) && values == LoopKind::Search.arity()).then_some(last)
     }
 
     /// Whether this is a call of a user's function that gets its own plans, and gains nothing by

@@ -6,7 +6,7 @@ use kikori_core::{
     Shape as Declaration, TyConId, Type, VarId, builtin,
 };
 use kikori_diagnostic::Span;
-use kikori_kernel::Scalar;
+use kikori_kernel::{Scalar, Type as Lane};
 
 /// Types nest no deeper than this in a plan's arguments and results.
 pub const DEEPEST: usize = 24;
@@ -14,9 +14,9 @@ pub const DEEPEST: usize = 24;
 /// The outermost layer of a type.
 pub enum Shape {
     /// A machine number, `Char` or `Bool`.
-    Scalar(TyConId),
+    Scalar(TyConId, Lane),
     /// An array of them.
-    Array(TyConId),
+    Array(TyConId, Lane),
     /// The same values as this type.
     Newtype(Type),
     /// A vector of tuples, which is this tuple of vectors.
@@ -29,11 +29,11 @@ impl Shape {
     /// None for functions, lists, dictionaries, type variables and the like.
     pub fn of(program: &Program, ty: &Type) -> Option<Shape> {
         let (tycon, arguments) = ty.as_constructor()?;
-        if ty.lane().is_some() {
-            return Some(Shape::Scalar(tycon));
+        if let Some(lane) = ty.lane() {
+            return Some(Shape::Scalar(tycon, lane));
         }
         match (tycon, &arguments[..]) {
-            (builtin::ARRAY, [element]) => element.lane().and(element.head()).map(Shape::Array),
+            (builtin::ARRAY, [element]) => Some(Shape::Array(element.head()?, element.lane()?)),
             (builtin::VECTOR, [element]) if element.lane().is_none() => {
                 let (product, fields) = element.as_constructor()?;
                 let vectors = fields.iter().map(|&field| Type::Con(tycon).apply([field.clone()]));
@@ -99,7 +99,7 @@ impl Part {
                 return None;
             }
             match Shape::of(program, &part.ty)? {
-                Shape::Scalar(_) | Shape::Array(_) => leaves.push(part),
+                Shape::Scalar(..) | Shape::Array(..) => leaves.push(part),
                 Shape::Newtype(ty) => pending.push(part.inner(Step::Newtype, ty)),
                 Shape::Columns(ty) => pending.push(part.inner(Step::Columns, ty)),
                 Shape::Data(variants) => {

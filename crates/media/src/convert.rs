@@ -61,13 +61,10 @@ impl Decoder {
             input,
             Address { stride: channels as i64, offset: channel as i64, ..Address::ELEMENT },
         );
-        let (zero, unit) = zero_and_unit(encoding);
+        let (zero, _) = zero_and_unit(encoding);
         let number = match encoding.scale {
             _ if wanted.is_float() && encoding.is_scaled() => {
-                let (number, zero) = (b.convert(wanted, stored), b.float(wanted, zero as f64));
-                let (centred, unit) =
-                    (b.binary(Binary::Sub, number, zero), b.float(wanted, unit as f64));
-                b.binary(Binary::Div, centred, unit)
+                fraction(&mut b, encoding, wanted, stored)
             }
             _ if wanted.is_float() => b.convert(wanted, stored),
             Scale::Plain => exactly(&mut b, wanted, stored),
@@ -108,6 +105,14 @@ impl Decoder {
     }
 }
 
+/// A stored integer as a part of the full scale.
+fn fraction(b: &mut Builder, encoding: Encoding, ty: Type, stored: Value) -> Value {
+    let (zero, unit) = zero_and_unit(encoding);
+    let (number, zero) = (b.convert(ty, stored), b.float(ty, zero as f64));
+    let (centred, unit) = (b.binary(Binary::Sub, number, zero), b.float(ty, unit as f64));
+    b.binary(Binary::Div, centred, unit)
+}
+
 /// The same number as an integer or a `Bool`, with a fault where there is none.
 fn exactly(b: &mut Builder, wanted: Type, stored: Value) -> Value {
     let (ty, number) = (b.ty(stored), b.convert(wanted, stored));
@@ -128,12 +133,24 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(encoding: Encoding, channels: &[Type]) -> Result<Self, Cause> {
+    /// Integers are samples of `integer_bits`, and are rescaled if the encoding has another depth.
+    pub fn new(encoding: Encoding, channels: &[Type], integer_bits: u32) -> Result<Self, Cause> {
         let mut b = Builder::new("encode");
         let output = b.add_output(encoding.ty);
         let mut clipped = b.integer(Type::I32, 0);
         for (channel, &ty) in channels.iter().enumerate() {
-            let number = b.input(ty);
+            let mut number = b.input(ty);
+            if ty.is_integer()
+                && encoding.scale != Scale::Plain
+                && (encoding.ty.is_float() || encoding.bits != integer_bits)
+            {
+                number = fraction(
+                    &mut b,
+                    Encoding { ty, bits: integer_bits, ..encoding },
+                    Type::F64,
+                    number,
+                );
+            }
             let stored = if encoding.is_scaled() {
                 let (stored, outside) = quantise(&mut b, encoding, number);
                 let outside = b.convert(Type::I32, outside);

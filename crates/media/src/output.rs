@@ -29,6 +29,8 @@ pub struct Preferences {
     pub size: Option<(u32, u32)>,
     /// A JPEG's quality, from 1 to 100.
     pub quality: u8,
+    /// Whether the function was given the stored integers, so that its own are at their depth.
+    pub from_integers: bool,
 }
 
 /// A file that is being written.
@@ -38,6 +40,8 @@ pub struct Output {
     quality: u8,
     draft: Draft,
     encoder: Encoder,
+    /// The depth of the integers that it is given.
+    integer_bits: u32,
     /// What each channel has been given beyond the others.
     waiting: Vec<Queue>,
     block: Array,
@@ -64,12 +68,16 @@ impl Output {
             let format =
                 Format::of(path).or(preferences.format).or(piped).ok_or(Cause::Unwritable)?;
             let description = describe(format, channels, inputs, preferences)?;
+            let usual = if format == Format::Wav { 32 } else { 8 };
+            let integer_bits = natural_depth(format, channels[0], inputs, preferences)
+                .map_or(usual, |(bits, _)| bits);
             let mut draft = Draft::new(path)?;
             draft.file.seek(SeekFrom::Start(format::header_size(&description) as u64))?;
             let queue = |&ty| Ok(Queue { elements: Array::zeroed(ty, 0)?, filled: 0 });
             Ok(Output {
                 path: path.into(),
-                encoder: Encoder::new(description.encoding, channels)?,
+                encoder: Encoder::new(description.encoding, channels, integer_bits)?,
+                integer_bits,
                 block: Array::zeroed(description.encoding.ty, BLOCK_SAMPLES.max(channels.len()))?,
                 waiting: channels.iter().map(queue).collect::<Result<_, Cause>>()?,
                 description,
@@ -84,7 +92,11 @@ impl Output {
     /// Makes channel 0 stand for all the channels, interleaved.
     pub fn interleaved(mut self) -> Result<Output, Error> {
         self.waiting.truncate(1);
-        let encoder = Encoder::new(self.description.encoding, &[self.waiting[0].elements.ty()]);
+        let encoder = Encoder::new(
+            self.description.encoding,
+            &[self.waiting[0].elements.ty()],
+            self.integer_bits,
+        );
         self.encoder = encoder.map_err(|cause| cause.of(&self.path))?;
         Ok(self)
     }
@@ -174,6 +186,24 @@ impl Queue {
     }
 }
 
+/// The depth that results of a type are at: a narrow integer's own, unless it was made from stored
+/// integers, and otherwise that of an input of the format's kind.
+fn natural_depth(
+    format: Format,
+    ty: Type,
+    inputs: &[&Description],
+    preferences: &Preferences,
+) -> Option<(u32, bool)> {
+    let own = (ty.is_integer() && ty.bytes() <= 2).then(|| (ty.bits(), false));
+    let model = inputs.iter().find(|input| input.format.is_same_kind(format));
+    let lossless = model.filter(|it| !matches!(it.content, Content::Sound { lossy: true, .. }));
+    let inherited = lossless.map(|it| (it.encoding.bits, it.encoding.ty.is_float()));
+    let holds = |&(bits, float): &(u32, bool)| {
+        !float && bits <= ty.bits() && (own.is_none() || preferences.from_integers)
+    };
+    inherited.filter(|depth| !ty.is_integer() || holds(depth)).or(own)
+}
+
 /// What a new file holds: what the user says, else what an input of its kind holds, else the usual.
 fn describe(
     format: Format,
@@ -184,13 +214,7 @@ fn describe(
     format.check_channels(channels.len())?;
     let model = inputs.iter().find(|input| input.format.is_same_kind(format));
     let ty = channels[0];
-    // Integers keep their values, so a depth that is not their own would change their level.
-    let own = (ty.is_integer() && ty.bytes() <= 2).then(|| (ty.bits(), false));
-    let lossless = model.filter(|it| !matches!(it.content, Content::Sound { lossy: true, .. }));
-    let inherited = lossless.map(|it| (it.encoding.bits, it.encoding.ty.is_float()));
-    let inherited =
-        inherited.filter(|&(bits, float)| !ty.is_integer() || !float && bits <= ty.bits());
-    let depth = preferences.depth.or(inherited).or(own);
+    let depth = preferences.depth.or(natural_depth(format, ty, inputs, preferences));
     let content = model.map(|model| &model.content);
     let (encoding, content) = match format {
         Format::Wav => {

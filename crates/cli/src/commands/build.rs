@@ -114,11 +114,7 @@ fn warn_if_taken(applet: &Path) {
     let (Some(name), Ok(own)) = (applet.file_name(), applet.canonicalize()) else { return };
     let mut commands = which::which_all(name).into_iter().flatten();
     if let Some(command) = commands.find(|it| it.canonicalize().is_ok_and(|it| it != own)) {
-        eprintln!(
-            "warning: `{}` is already a command on PATH: {}",
-            name.display(),
-            command.display()
-        );
+        tell!("warning: `{}` is already a command on PATH: {}", name.display(), command.display());
     }
 }
 

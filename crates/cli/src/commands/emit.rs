@@ -75,7 +75,7 @@ impl Emit {
     fn plans(&self, module: &Module) -> Result<Vec<u8>, Failure> {
         let explanation = module.explain(&self.function)?;
         if explanation.plans.is_empty() || !explanation.unlowered.is_empty() {
-            eprint!("{explanation}");
+            tell!("{}", explanation.to_string().trim_end());
         }
         let is_listing = matches!(self.target, Target::Kernel | Target::Asm);
         match explanation.plans.len() {

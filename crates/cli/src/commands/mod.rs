@@ -10,6 +10,8 @@ mod explain;
 mod orcc;
 pub mod run;
 
+pub use apply::shield;
+
 use crate::failure::Failure;
 use kikori::{Module, Options};
 use std::{path::Path, process::ExitCode};
@@ -46,6 +48,6 @@ impl Command {
 /// Loads a module, and shows its warnings.
 fn load(file: &Path, options: &Options) -> Result<Module, Failure> {
     let module = Module::load_with(file, options)?;
-    module.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+    module.warnings().iter().for_each(|warning| tell!("{warning}"));
     Ok(module)
 }

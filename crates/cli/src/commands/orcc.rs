@@ -94,7 +94,7 @@ impl Orcc {
             (orcc::header(program, &options, &plain), "out.h")
         } else {
             for (name, reason) in orcc::beyond_liborc(program) {
-                eprintln!("warning: `{name}` is written as a plain C loop: {reason}");
+                tell!("warning: `{name}` is written as a plain C loop: {reason}");
             }
             (orcc::implementation(program, &options, &plain), "out.c")
         };

@@ -92,6 +92,26 @@ fn clipped_samples_are_counted() {
 }
 
 #[test]
+fn integer_results_keep_their_level_at_any_depth() {
+    let folder = Folder::new(
+        "import Data.Int\nfixed :: V.Vector Float -> V.Vector Int16\nfixed = V.map (round . (* 32768))",
+    );
+    folder.write_wav("in.wav", 8, &[signal(1, 50)]);
+    for depth in ["", " --depth 8", " --depth 24"] {
+        folder.apply(&format!("Own.hs fixed in.wav -o out.wav{depth}"));
+        assert_eq!(folder.read_wav("out.wav").1, [signal(1, 50)], "{depth}");
+    }
+}
+
+#[test]
+fn negative_numbers_are_no_options() {
+    let folder = Folder::new(
+        "total :: Double -> Double -> Int -> Double\ntotal a b c = a + b + fromIntegral c",
+    );
+    assert_eq!(folder.apply("Own.hs total -2.5e-1 -.5 -0x10").0, "-16.75\n");
+}
+
+#[test]
 fn a_header_from_a_pipe_gives_every_sample() {
     let folder = Folder::new("");
     folder.write_wav("in.wav", 16, &[signal(1, 100)]);

@@ -32,6 +32,40 @@ fn a_fault_stays_in_its_branch() {
 }
 
 #[test]
+fn a_vector_in_a_branch_not_taken_risks_nothing() {
+    for scan in
+        ["V.postscanr' (+) 0 xs", "V.postscanl' div 100 xs", "V.postscanl' (+) 0 (V.slice 1 9 xs)"]
+    {
+        let body = format!("V.map (+ 1) (if k > 0 then {scan} else xs)");
+        assert_eq!(call(&body, 0, &[20, 0, 3]).unwrap(), [21, 1, 4], "{scan}");
+    }
+}
+
+#[test]
+fn a_position_that_wraps_is_still_checked() {
+    assert!(
+        failure("V.generate 5 (\\i -> xs V.! (i * k))", 1 << 62, &[1])
+            .contains("index out of bounds")
+    );
+}
+
+#[test]
+fn an_integer_from_a_float_wraps() {
+    let body = "V.map (\\x -> fromInteger (floor (fromIntegral x * 5e18 :: Double))) xs";
+    assert_eq!(
+        call(body, 0, &[2, -3]).unwrap(),
+        [2, -3].map(|x: i64| x.wrapping_mul(5_000_000_000_000_000_000))
+    );
+}
+
+#[test]
+fn a_search_beside_the_vm_stops_early() {
+    let source = "f :: Int -> Bool\nf k = length (show k) > 0 && V.any (\\i -> i * i > k) (V.enumFromN 0 (10 ^ 13))";
+    let results = module(source).function("f").unwrap().call(&[10_000_000_i64.into()]).unwrap();
+    assert_eq!(results[0].scalar(), Some(true));
+}
+
+#[test]
 fn an_empty_loop_risks_nothing() {
     for body in [
         "V.map (`div` k) xs",

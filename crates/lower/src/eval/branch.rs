@@ -129,13 +129,13 @@ impl<'p> Evaluator<'p> {
     fn enter(&mut self, function: Thunk, arguments: &[Thunk], targets: Reach) -> Eval<Exits<'p>> {
         let (earlier, last) = arguments.split_at(arguments.len() - 1);
         let function = self.force(function).and_then(|it| self.apply(it, earlier))?;
-        match &function {
-            Value::Function(callee) if let Function::Closure(binder, body, env) = **callee => {
-                let env = self.bind(binder.id, last[0], env);
-                self.walk(body, env, targets)
-            }
-            _ => self.apply(function, last).map(Exits::Value),
+        if let Value::Function(callee) = &function
+            && let Function::Closure(binder, body, env) = **callee
+        {
+            let env = self.bind(binder.id, last[0], env);
+            return self.walk(body, env, targets);
         }
+        self.apply(function, last).map(Exits::Value)
     }
 
     /// Calls a function, but holds back the calls of itself that it ends with.
@@ -329,9 +329,10 @@ impl<'p> Evaluator<'p> {
     /// An `Integer` as an `I64`.
     pub(super) fn small_integer(&mut self, value: &Value<'p>) -> Eval<Id> {
         match value {
-            Value::Integer(constant) if let Some(constant) = constant.to_i64() => {
-                Ok(self.graph.int(constant))
-            }
+            Value::Integer(constant) => match constant.to_i64() {
+                Some(constant) => Ok(self.graph.int(constant)),
+                None => self.refuse(Reason::Integer),
+            },
             &Value::Whole(id)
                 if self.graph.ty(id).is_integer() && self.graph.ty(id) != Type::U64 =>
             {

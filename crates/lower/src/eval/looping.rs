@@ -61,6 +61,14 @@ impl<'p> Evaluator<'p> {
             (LoopKind::Product, &[_, length, element]) => {
                 self.tree_sum(Combine::Mul, length, element)
             }
+            // Beside the VM a search goes in pieces, each a plan, so that it can stop early.
+            (LoopKind::Search, _) if self.caller == Caller::Vm && self.open_loops == 0 => {
+                self.refuse(Reason::NoGain)
+            }
+            (LoopKind::Search, &[whole, _]) => {
+                let (whole, nothing) = (self.force(whole)?, self.ready(Value::World));
+                self.apply(whole, &[nothing])
+            }
             _ => {
                 let reason = self.message(arguments[0]);
                 self.refuse(Reason::Library(reason))
@@ -91,6 +99,7 @@ impl<'p> Evaluator<'p> {
             return self.refuse(Reason::TooLarge);
         }
         let id = self.graph.open_loop(length, self.open_loops, repeated, self.span);
+        self.graph.loops[id.0].branches = self.open_branches;
         self.open_loops += 1;
         let (fields, hazards) =
             self.isolated(|this| round(this, id, this.graph.loops[id.0].position));
@@ -364,9 +373,14 @@ impl<'p> Evaluator<'p> {
     }
 
     /// A loop may run a copy of a scan that began before it did, unless it would do so many times.
-    fn may_run_inside(&self, scan: LoopId, reader: LoopId) -> bool {
+    /// The copy runs whichever branch is taken, so in a branch it must risk nothing.
+    fn may_run_inside(&mut self, scan: LoopId, reader: LoopId) -> bool {
+        let in_branch = self.open_branches > self.graph.loops[reader.0].branches;
         let (scan, reader) = (&self.graph.loops[scan.0], &self.graph.loops[reader.0]);
-        scan.outer < reader.own && reader.stage == 0 && (scan.is_inner() || !reader.repeated)
+        let fits =
+            scan.outer < reader.own && reader.stage == 0 && (scan.is_inner() || !reader.repeated);
+        let hazards = scan.hazards;
+        fits && (!in_branch || self.graph.is_harmless(hazards))
     }
 
     fn last_element(&mut self, source: LoopId) -> Vec<Id> {

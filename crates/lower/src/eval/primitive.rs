@@ -93,7 +93,7 @@ impl<'p> Evaluator<'p> {
             (IntegerOp::ToScalar, &[Value::Whole(id)]) => {
                 let lane = self.last_lane(types)?;
                 let wraps = self.graph.ty(id).is_float() && lane.is_integer();
-                let id = if wraps { self.graph.convert(Lane::I64, id) } else { id };
+                let id = if wraps { self.low_bits(id, lane) } else { id };
                 Ok(Value::Scalar(self.graph.convert(lane, id)))
             }
             (IntegerOp::Compare(op), [a, b]) => {
@@ -109,6 +109,24 @@ impl<'p> Evaluator<'p> {
             }
             _ => self.refuse(Reason::Integer),
         }
+    }
+
+    /// A whole float modulo 2^32, or 2^64 if the lane is that wide. Every step is exact.
+    fn low_bits(&mut self, whole: Id, lane: Lane) -> Id {
+        let graph = &mut self.graph;
+        let (mut rest, word) =
+            (graph.convert(Lane::F64, whole), graph.scalar(2_f64.powi(32).into()));
+        let mut bits = graph.int(0);
+        for shift in (0..lane.bits()).step_by(32) {
+            let quotient = graph.binary(Binary::Div, rest, word);
+            let high = graph.op(Lane::F64, Op::Unary(Unary::Floor, quotient));
+            let taken = graph.binary(Binary::Mul, high, word);
+            let low = graph.binary(Binary::Sub, rest, taken);
+            let (low, shift) = (graph.convert(Lane::I64, low), graph.int(shift.into()));
+            let placed = graph.binary(Binary::Shl, low, shift);
+            (bits, rest) = (graph.binary(Binary::Or, bits, placed), high);
+        }
+        bits
     }
 
     fn fold_integer(

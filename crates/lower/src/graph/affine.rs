@@ -93,8 +93,27 @@ impl Graph {
         affine.steps.iter().try_fold(affine.start, |total, &(owner, step)| {
             let length = self.loops[owner.0].length;
             let (last, step) = (self.plus(length, -1), self.binary(end, step, zero));
-            let travel = self.binary(Binary::Mul, last, step);
-            self.is_uniform(length).then(|| self.binary(Binary::Add, total, travel))
+            let travel = self.product_without_wrapping(last, step);
+            let add = if self.cannot_wrap(Binary::Add, total, travel) {
+                Binary::Add
+            } else {
+                Binary::AddSat
+            };
+            self.is_uniform(length).then(|| self.binary(add, total, travel))
         })
+    }
+
+    /// A product, or one of its sign that is beyond every array, where it would be too large.
+    fn product_without_wrapping(&mut self, count: Id, step: Id) -> Id {
+        let mut step = step;
+        if !self.cannot_wrap(Binary::Mul, count, step) {
+            let (far, one, zero) = (self.int(1 << 60), self.int(1), self.int(0));
+            let divisor = self.binary(Binary::Max, count, one);
+            let most = self.binary(Binary::Div, far, divisor);
+            let (least, capped) =
+                (self.binary(Binary::Sub, zero, most), self.binary(Binary::Min, step, most));
+            step = self.binary(Binary::Max, capped, least);
+        }
+        self.binary(Binary::Mul, count, step)
     }
 }

@@ -2,7 +2,10 @@
 //! lengths are the same.
 
 use super::{Graph, Id, Node};
-use crate::known::LONGEST;
+use crate::{
+    known::LONGEST,
+    loops::{LoopId, Stored},
+};
 use kikori_kernel::{Binary, Compare, Op, Type};
 
 /// A proof looks through this many bounds, one inside the other.
@@ -96,6 +99,12 @@ impl Graph {
         self.at_most(b, a, 1 - margin).then_some(false)
     }
 
+    /// Whether a position is sure to be inside an array.
+    pub fn is_inside(&mut self, array: Stored, position: Id) -> bool {
+        let (zero, length) = (self.int(0), self.length(array));
+        self.at_most(zero, position, 0) && self.at_most(position, length, 1)
+    }
+
     /// Whether `a + margin <= b` is sure to hold.
     pub fn at_most(&self, a: Id, b: Id, margin: i128) -> bool {
         let mut gap = Sum { constant: -margin, terms: Vec::new() };
@@ -174,7 +183,7 @@ impl Graph {
     }
 
     /// Inside a loop its length is above 0, so a clamp at 0 does nothing.
-    fn length_if_running(&self, owner: crate::loops::LoopId) -> Id {
+    fn length_if_running(&self, owner: LoopId) -> Id {
         let length = self.loops[owner.0].length;
         match self.node(length) {
             Node::Op(Op::Binary(Binary::Max, a, b)) if self.known_int(b) == Some(0) => a,

@@ -194,6 +194,7 @@ impl Graph {
             own: 1 << depth,
             outer: 0,
             repeated,
+            branches: 0,
             stage: 0,
             hazards: Hazards::NONE,
             outputs: Vec::new(),

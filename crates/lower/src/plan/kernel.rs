@@ -217,10 +217,11 @@ impl Extractor<'_, '_> {
     /// The address of a read that stays inside its array, and moves by a known stride.
     fn address(&mut self, read: Id, array: Stored, position: Id) -> Option<Address> {
         let Assembler { graph, demands, .. } = &mut *self.assembler;
-        let (zero, length) = (graph.int(0), graph.length(array));
         let vouched = self.members.iter().any(|&member| demands.loads.contains(&(member, read)));
-        (vouched || graph.at_most(zero, position, 0) && graph.at_most(position, length, 1))
-            .then_some(())?;
+        // The output of a loop that may not run may be empty.
+        let whole =
+            !matches!(array, Stored::Output(source, _) if !demands.runs[&source].guard.is_empty());
+        (vouched || whole && graph.is_inside(array, position)).then_some(())?;
         let affine = graph.affine(position)?;
         let (inner, own): (Vec<_>, Vec<_>) =
             affine.steps.iter().partition(|(owner, _)| self.folds.contains_key(owner));

@@ -22,10 +22,7 @@ pub fn read(mut file: File, format: Format) -> Result<(Description, Samples), Ca
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     // The decoder would fill what is missing with grey.
-    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xFF, marker]);
-    if format == Format::Jpeg
-        && last(0xD9).is_none_or(|end| last(0xDA).is_some_and(|scan| scan > end))
-    {
+    if format == Format::Jpeg && !has_its_end(&bytes) {
         return Err(Cause::broken(name, "it is cut short"));
     }
     let mut reader = ImageReader::with_format(BufReader::new(Cursor::new(bytes)), codec);
@@ -49,6 +46,20 @@ pub fn read(mut file: File, format: Format) -> Result<(Description, Samples), Ca
         content: Content::Picture { width, height, profile },
     };
     Ok((description, Samples { bytes: Box::new(Cursor::new(picture.into_bytes())), start: 0 }))
+}
+
+/// Whether a JPEG's end marker follows its first scan. The segments before that may hold thumbnails.
+fn has_its_end(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match *bytes {
+            [0xFF, 0xDA, ..] => return bytes.windows(2).any(|pair| pair == [0xFF, 0xD9]),
+            [0xFF, 0xC0..=0xCF | 0xDB..=0xFE, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            [_, ref rest @ ..] => rest,
+            [] => return false,
+        };
+    }
 }
 
 pub fn write(

@@ -93,7 +93,7 @@ impl Given {
                     waiting.next().filter(|_| files < vectors),
                 ));
             } else if let Some((_, word)) = arguments.next() {
-                given.words.push(Word::Number(word.to_string_lossy().into_owned()));
+                given.words.push(Word::Number(word.to_string_lossy().trim_start().to_owned()));
             }
         }
         for (_, word) in arguments.filter(|(_, word)| !is_number(word)) {
@@ -231,8 +231,8 @@ fn interleaves(input: &Input, port: &Port) -> Result<(), Failure> {
 }
 
 /// A number of this type, if the text is one.
-fn number(text: &str, ty: Type) -> Option<Scalar> {
-    let text = text.replace('_', "").to_lowercase();
+pub fn number(text: &str, ty: Type) -> Option<Scalar> {
+    let text = text.trim_start().replace('_', "").to_lowercase();
     let whole = match text.split_once("0x") {
         Some((sign @ ("" | "-"), digits)) => {
             i128::from_str_radix(&format!("{sign}{digits}"), 16).ok()

@@ -5,7 +5,7 @@ mod flow;
 mod results;
 
 use crate::failure::Failure;
-use kikori::Options;
+use kikori::{Options, Type};
 use kikori_media::{Format, PIPE, Preferences};
 use std::{
     ffi::OsString,
@@ -32,7 +32,7 @@ pub struct Apply {
     /// A function of it.
     function: String,
     /// A number for each scalar parameter, and a file (or -) for each vector or several in a row.
-    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    #[arg(value_name = "ARG")]
     arguments: Vec<OsString>,
     /// A file (or -) for each vector result, or one for them all.
     #[arg(short, long, value_name = "OUT")]
@@ -69,6 +69,17 @@ pub struct Apply {
     plot: Option<PathBuf>,
 }
 
+/// Keeps a negative number from being taken for an option, by a space that [`Apply`] ignores.
+pub fn shield(word: OsString) -> OsString {
+    match word
+        .to_str()
+        .filter(|text| text.starts_with('-') && arguments::number(text, Type::F64).is_some())
+    {
+        Some(number) => format!(" {number}").into(),
+        None => word,
+    }
+}
+
 fn depth(text: &str) -> Result<(u32, bool), &'static str> {
     match (text.strip_prefix('f').unwrap_or(text).parse(), text.starts_with('f')) {
         (Ok(bits @ (8 | 16 | 24 | 32)), false) => Ok((bits, false)),
@@ -102,7 +113,7 @@ impl Apply {
         let elements = given.element_types(module.orc().is_some());
         let rows = given.rows().or(self.size.map(|(_, height)| height)).unwrap_or(1);
         let function = module.function_over_rows(&self.function, &elements, rows)?;
-        function.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+        function.warnings().iter().for_each(|warning| tell!("{warning}"));
         let runs = given.runs(&self.function, function.signature())?;
 
         let preferences = Preferences {
@@ -111,6 +122,11 @@ impl Apply {
             depth: self.depth,
             size: self.size,
             quality: self.quality,
+            from_integers: function
+                .signature()
+                .parameters
+                .iter()
+                .any(|port| port.array && port.element.is_integer()),
         };
         let mut results = results::Results::new(
             &self,

@@ -135,7 +135,7 @@ impl Results {
         }
         for file in finished {
             if file.clipped > 0 {
-                eprintln!(
+                tell!(
                     "warning: {}: {} clipped",
                     file.path().display(),
                     plural(file.clipped as usize, "sample")

@@ -12,7 +12,7 @@ infix 4 `elem`, `notElem`
 ifoldl, ifoldl' :: Unbox b => (a -> Int -> b -> a) -> a -> Vector b -> a
 ifoldl f z v = counted v (\n at -> lazyFoldLoop n z (\s i -> element at i (f s i)))
 {-# INLINE ifoldl #-}
-ifoldl' = foldUntil (const False)
+ifoldl' f z v = counted v (\n at -> foldLoop (const False) n z (\s i -> element at i (f s i)))
 {-# INLINE ifoldl' #-}
 
 foldl, foldl' :: Unbox b => (a -> b -> a) -> a -> Vector b -> a
@@ -125,8 +125,14 @@ eqBy :: (Unbox a, Unbox b) => (a -> b -> Bool) -> Vector a -> Vector b -> Bool
 eqBy same v w = size v == size w && foldUntil not (\s i x -> element (peek w) i (\y -> s && same x y)) True v
 {-# INLINE eqBy #-}
 
+-- | A fold that may stop once its state is settled, since no later step would change it.
 foldUntil :: Unbox b => (a -> Bool) -> (a -> Int -> b -> a) -> a -> Vector b -> a
-foldUntil settled f z v = counted v (\n at -> foldLoop settled n z (\s i -> element at i (f s i)))
+foldUntil settled f z v = counted v $ \n at ->
+  let piece s start count = foldLoop settled count s (\s' k -> element at (start + k) (f s' (start + k)))
+      pieces s !start !width
+        | start >= n || settled s = s
+        | otherwise = pieces (piece s start (min width (n - start))) (start + width) (min 16777216 (4 * width))
+   in searchLoop (\_ -> foldLoop settled n z (\s i -> element at i (f s i))) (\_ -> pieces z 0 1024)
 {-# INLINE foldUntil #-}
 
 fromRight :: (Int -> a -> b -> b) -> Int -> (Int -> a) -> b -> Int -> b

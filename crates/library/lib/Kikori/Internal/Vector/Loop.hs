@@ -1,6 +1,6 @@
 -- | The loops that lowering knows by name, and replaces with kernels. Their definitions here are
 -- what they mean, and what the VM runs when a loop cannot be lowered. No length is negative.
-module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, sumLoop, productLoop, limited, sequentially) where
+module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, searchLoop, sumLoop, productLoop, limited, sequentially) where
 
 import Kikori.Internal.Vector.Unbox
 
@@ -31,6 +31,12 @@ lazyFoldLoop :: Int -> s -> (s -> Int -> s) -> s
 lazyFoldLoop n initial step = go (limited n - 1)
   where go !i = if i < 0 then initial else step (go (i - 1)) i
 {-# NOINLINE lazyFoldLoop #-}
+
+-- | One search in two forms: as a single fold, which can merge with other loops in a kernel, and in
+-- pieces, between which the VM can stop.
+searchLoop :: (() -> s) -> (() -> s) -> s
+searchLoop _ inPieces = inPieces ()
+{-# NOINLINE searchLoop #-}
 
 sumLoop, productLoop :: RealFloat a => Int -> (Int -> a) -> a
 sumLoop = tree (+) 0
