@@ -85,6 +85,19 @@ impl Expr {
         matches!(*self.erased().kind, ExprKind::Lam(..))
     }
 
+    /// `p` for `case p of (_, field) -> field`. While that is a thunk of its own, the collector
+    /// frees the other fields as soon as `p` is evaluated; inside a larger thunk it would hold them.
+    pub(super) fn selects_from(&self) -> Option<VarId> {
+        let ExprKind::Case(case) = &*self.kind else { return None };
+        let [only] = &case.alternatives[..] else { return None };
+        match (&*case.scrutinee.kind, &*only.body.kind) {
+            (ExprKind::Local(whole), ExprKind::Local(field)) => {
+                only.pattern.binders().iter().any(|binder| binder.id == *field).then_some(*whole)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether a copy costs neither work nor code.
     pub(super) fn is_atom(&self) -> bool {
         match &*self.erased().kind {

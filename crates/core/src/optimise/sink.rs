@@ -104,7 +104,10 @@ impl Plan {
             .extend(bindings.iter().map(|(binder, _)| (binder.id, (self.lambdas.len(), None))));
         self.expr(body, region);
         let used: Vec<_> = bindings.iter().filter_map(|it| self.uses.remove(&it.0.id)?.1).collect();
+        let stays =
+            bindings[0].1.selects_from().is_some_and(|whole| self.uses.contains_key(&whole));
         let destination = used.into_iter().reduce(|a, b| self.enclosing(a, b));
+        let destination = destination.map(|inner| if stays { region } else { inner });
         if destination != Some(region) {
             self.removed.insert(node(expr));
         }

@@ -59,6 +59,13 @@ fn loops_allocate_nothing() {
 }
 
 #[test]
+fn a_lazy_patterns_variables_stay_selectors() {
+    let text = "module T where\nf :: (Int -> ([Int], Int)) -> (Int, [Int])\nf g = let (a, b) = g 0 in (b + 1, a)";
+    let code = optimised(text, "f");
+    assert!(code.contains("let b = case"), "{code}");
+}
+
+#[test]
 fn constants_are_folded() {
     let text =
         "module T where\nn :: Int\nn = fromIntegral (6 * 7 :: Integer) + fromEnum (3 < (4 :: Int))";

@@ -29,7 +29,8 @@ impl Simplifier<'_, '_> {
             let is_called = usage.arguments > 0 && value.is_lambda();
             usage.count == 1 && (!usage.inside_lambda || is_called || usage.jump.is_some())
         };
-        if may_move(value.expr()) {
+        if may_move(value.expr()) && (value.expr().selects_from().is_none() || usage.jump.is_some())
+        {
             return self.replace(binder, frame, Replacement::Moved(value));
         }
         let mark = self.floats.len();
@@ -40,9 +41,13 @@ impl Simplifier<'_, '_> {
         if !self.takes_no_work(&value) {
             value = self.close(mark, value);
         }
-        let replacement = if self.is_free_to_copy(&value) || may_move(&value) {
+        let stays = value
+            .selects_from()
+            .is_some_and(|whole| matches!(self.about(whole).known, Known::Thunk(_)));
+        let replacement = if self.is_free_to_copy(&value) || (!stays && may_move(&value)) {
             Replacement::Moved(Operand::Done(value))
-        } else if usage.is_at_most_once()
+        } else if !stays
+            && usage.is_at_most_once()
             && value.size_within(LARGEST_COPIED.min(MOST_COPIED / usage.count)).is_some()
         {
             Replacement::Copied(value)
