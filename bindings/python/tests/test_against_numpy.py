@@ -215,6 +215,11 @@ def test_complex_functions_on_the_axes(function):
     np.testing.assert_allclose(found, expected, rtol=1e-14, atol=1e-15 * (function == "log1p"))
 
 
+def test_complex_arctan_far_out():
+    z = np.array([np.inf, -np.inf, 1e200, complex(1, np.inf), complex(-1e200, 1e200)])
+    assert_close(*both("arctan(z)", {"z": z}))
+
+
 @pytest.mark.parametrize("source", DTYPES)
 def test_casts(source):
     a = elements(np.random.default_rng(3), source, 200)

@@ -3,9 +3,12 @@
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::ffi::{self, PyObject};
-use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
+use pyo3::{intern, prelude::*};
 use std::{cell::RefCell, ffi::c_int, rc::Rc};
+
+/// The flag of a function's code.
+const OPTIMIZED: c_int = 1;
 
 /// Where a call says that its variables are.
 pub struct Namespaces<'a, 'py> {
@@ -27,6 +30,8 @@ pub struct Names {
 struct Places {
     code: Py<PyAny>,
     places: Vec<Option<Place>>,
+    /// If not, it is a module or a class, whose variables are in a mapping.
+    is_function: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -118,14 +123,19 @@ impl Names {
         let globals = given.globals.or(caller.globals.as_ref());
         for (position, name) in self.names.iter().enumerate() {
             let name = name.bind(py);
-            let local = match &caller.frame {
+            let local = match &caller.variables {
                 // SAFETY: the caller's frame is running, and the place is one of its code's.
-                Some((frame, known)) if known.places[position].is_some() => unsafe {
+                Variables::InFrame(frame, known) if known.places[position].is_some() => unsafe {
                     known.places[position].and_then(|place| read(py, *frame, place))
                 },
+                Variables::OfFunction(_, known) if known.places[position].is_none() => None,
                 _ => item(locals, name)?,
             };
-            let found = if local.is_some() { local } else { item(globals, name)? };
+            let mut found = if local.is_some() { local } else { item(globals, name)? };
+            if let (None, Variables::OfFunction(frame, _)) = (&found, &caller.variables) {
+                // A debugger, say, may have added it.
+                found = item(Some(&frame.getattr("f_locals")?), name)?;
+            }
             take(found.ok_or_else(|| PyKeyError::new_err(name.clone().unbind()))?)?;
         }
         Ok(())
@@ -156,10 +166,9 @@ impl Names {
             let index = all().position(|it| it.is(name))?;
             Some(Place { index, is_cell: has(&cells, name.as_ptr()) || has(&free, name.as_ptr()) })
         };
-        let places = Rc::new(Places {
-            code: code.clone().unbind(),
-            places: self.names.iter().map(place).collect(),
-        });
+        let is_function = code.getattr("co_flags")?.extract::<c_int>()? & OPTIMIZED != 0;
+        let places = self.names.iter().map(place).collect();
+        let places = Rc::new(Places { code: code.clone().unbind(), places, is_function });
         self.latest.replace(Some(places.clone()));
         Ok(places)
     }
@@ -168,16 +177,25 @@ impl Names {
 /// What is needed of the caller's frame. A call from C may have none.
 #[derive(Default)]
 struct Caller<'py> {
-    frame: Option<(*const Frame, Rc<Places>)>,
+    variables: Variables<'py>,
     locals: Found<'py>,
     globals: Found<'py>,
+}
+
+#[derive(Default)]
+enum Variables<'py> {
+    #[default]
+    InMapping,
+    InFrame(*const Frame, Rc<Places>),
+    /// Its frame's mapping is slow to make and to miss in, so it is asked only for the code's own.
+    OfFunction(Bound<'py, PyAny>, Rc<Places>),
 }
 
 impl<'py> Caller<'py> {
     #[inline(always)]
     fn new(py: Python<'py>, names: &Names, given: &Namespaces) -> PyResult<Self> {
         if given.depth > 0 || (given.locals.is_none() && !names.reads_frames) {
-            return Self::by_attributes(py, given);
+            return Self::by_attributes(py, names, given);
         }
         // SAFETY: each pointer is null or lent by the running frame, whose layout is 3.11's.
         unsafe {
@@ -192,7 +210,7 @@ impl<'py> Caller<'py> {
             let frame = (*object).frame;
             let places = names.places(Borrowed::from_ptr(py, (*frame).code))?;
             Ok(Self {
-                frame: Some((frame, places)),
+                variables: Variables::InFrame(frame, places),
                 locals: lent((*frame).locals),
                 globals: lent((*frame).globals),
             })
@@ -200,7 +218,7 @@ impl<'py> Caller<'py> {
     }
 
     #[inline(never)]
-    fn by_attributes(py: Python<'py>, given: &Namespaces) -> PyResult<Self> {
+    fn by_attributes(py: Python<'py>, names: &Names, given: &Namespaces) -> PyResult<Self> {
         // SAFETY: the frame is lent, if there is one.
         let mut frame =
             unsafe { Bound::from_borrowed_ptr_or_opt(py, ffi::PyEval_GetFrame().cast()) };
@@ -209,16 +227,23 @@ impl<'py> Caller<'py> {
             frame = Some(inner.getattr("f_back")?).filter(|it| !it.is_none());
         }
         let Some(frame) = frame else { return Ok(Self::default()) };
-        let locals = given
-            .locals
-            .is_none()
-            .then(|| frame.getattr(pyo3::intern!(py, "f_locals")))
-            .transpose()?;
-        Ok(Self {
-            frame: None,
-            locals,
-            globals: Some(frame.getattr(pyo3::intern!(py, "f_globals"))?),
-        })
+        let globals = Some(frame.getattr(intern!(py, "f_globals"))?);
+        if given.locals.is_some() {
+            return Ok(Self { globals, ..Self::default() });
+        }
+        // SAFETY: it is a frame, and gives a new reference to its code.
+        let code = unsafe {
+            Bound::from_owned_ptr(py, ffi::PyFrame_GetCode(frame.as_ptr().cast()).cast())
+        };
+        let known = names.places(code.as_borrowed())?;
+        let needs_locals = !known.is_function || known.places.iter().any(Option::is_some);
+        let locals = needs_locals.then(|| frame.getattr(intern!(py, "f_locals"))).transpose()?;
+        let variables = if known.is_function {
+            Variables::OfFunction(frame, known)
+        } else {
+            Variables::InMapping
+        };
+        Ok(Self { variables, locals, globals })
     }
 }
 

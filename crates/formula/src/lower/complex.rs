@@ -177,7 +177,9 @@ impl<'a> Complex<'a> {
     }
 
     fn atanh(self) -> Self {
-        let (x, y) = (self.re.abs(), self.im);
+        // An infinite part gives the same limit as the largest finite one.
+        let finite = self.map(|it| it.unless(is_infinite(it), copy_sign(it.like(f64::MAX), it)));
+        let (x, y) = (finite.re.abs(), finite.im);
         let distance = math2(Math2::Hypot, 1.0 - x, y);
         let re = math(Math::Log1p, x / distance * 4 / distance) * 0.25;
         let im = math2(Math2::Atan2, y, ((1.0 - x) * (x + 1) - y * y) * 0.5) * 0.5;
