@@ -65,7 +65,7 @@ impl Haskell {
         let has_vectors =
             signature.parameters.iter().chain(&signature.results).any(|port| port.array);
         // Vectors that no loop works on go through lists, unless they go to a native procedure.
-        if refusal.is_some_and(|refusal| refusal.reason != Reason::Effect)
+        if refusal.is_some_and(|refusal| refusal.reason != Reason::Native)
             && has_vectors
             && outcome.plans.is_empty()
             && outcome.unlowered.is_empty()

@@ -57,6 +57,8 @@ pub enum Reason {
     LazyFold,
     #[error("it uses lists or recursion, and no loop of Data.Vector.Unboxed; use those")]
     List,
+    #[error("it calls a native procedure; do that outside the loop")]
+    Native,
     #[error("it always fails")]
     Fails,
     /// The library's own reason, for an operation such as `filter`.

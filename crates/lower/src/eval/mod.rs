@@ -248,7 +248,7 @@ impl<'p> Evaluator<'p> {
         let callee = match (&self.program[id].body, self.known.loop_kind(self.program, id)) {
             (Body::Primitive(primitive), _) => Callee::Primitive(*primitive),
             (_, Some(kind)) => Callee::Loop(kind),
-            _ => return self.refuse(Reason::Effect),
+            _ => return self.refuse(Reason::Native),
         };
         self.call(callee, Vec::new(), Vec::new())
     }
