@@ -3,10 +3,6 @@
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::ffi::{self, PyObject};
-<<<<<<< HEAD
-=======
-use pyo3::{intern, prelude::*};
->>>>>>> eb01f0b (Track the lock file, and name a native procedure as a cause)
 use pyo3::types::{PyDict, PyString};
 use pyo3::{intern, prelude::*};
 use std::{cell::RefCell, ffi::c_int, rc::Rc};
@@ -236,7 +232,6 @@ impl<'py> Caller<'py> {
             return Ok(Self { globals, ..Self::default() });
         }
         // SAFETY: it is a frame, and gives a new reference to its code.
-<<<<<<< HEAD
         let code = unsafe {
             Bound::from_owned_ptr(py, ffi::PyFrame_GetCode(frame.as_ptr().cast()).cast())
         };
@@ -248,13 +243,6 @@ impl<'py> Caller<'py> {
         } else {
             Variables::InMapping
         };
-=======
-        let code = unsafe { Bound::from_owned_ptr(py, ffi::PyFrame_GetCode(frame.as_ptr().cast()).cast()) };
-        let known = names.places(code.as_borrowed())?;
-        let needs_locals = !known.is_function || known.places.iter().any(Option::is_some);
-        let locals = needs_locals.then(|| frame.getattr(intern!(py, "f_locals"))).transpose()?;
-        let variables = if known.is_function { Variables::OfFunction(frame, known) } else { Variables::InMapping };
->>>>>>> eb01f0b (Track the lock file, and name a native procedure as a cause)
         Ok(Self { variables, locals, globals })
     }
 }
