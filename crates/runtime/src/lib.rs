@@ -31,6 +31,7 @@ mod device;
 mod error;
 mod event;
 mod executable;
+mod floats;
 mod job;
 mod order;
 mod remote;

@@ -3,7 +3,7 @@
 //! Kernels read their arguments straight from the frame. Constants are in it from the start, and a
 //! length and the scalar that equals it share a word, so neither costs an instruction.
 
-use crate::{Error, RawArray};
+use crate::{Error, RawArray, floats};
 use kikori_kernel::plan::{ArrayId, Failure, Operand, Step};
 use kikori_kernel::{Binary, Compare, Denormals, Op, Plan, Scalar, Type, Unary, Value};
 use std::sync::Arc;
@@ -81,8 +81,7 @@ pub(crate) enum Instruction {
     Or(Word, Word, Word),
     Not(Word, Word),
     Select(Word, Word, Word, Word),
-    MulSingles(Word, Word, Word),
-    MulDoubles(Word, Word, Word),
+    Float(Word, floats::Function, Word, Word),
     Other(ScalarWord, Op),
     Element(Word, ArrayId, Word),
     Fail(Word, Arc<Failure>),
@@ -221,11 +220,6 @@ impl Script {
             Op::Binary(Binary::Mul, a, b) if ty(a) == Type::I64 => with(Mul, a, b),
             Op::Binary(Binary::Min, a, b) if ty(a) == Type::I64 => with(Min, a, b),
             Op::Binary(Binary::Max, a, b) if ty(a) == Type::I64 => with(Max, a, b),
-            Op::Binary(Binary::Mul, a, b)
-                if ty(a).is_float() && self.denormals == Denormals::Keep =>
-            {
-                with(if ty(a) == Type::F32 { MulSingles } else { MulDoubles }, a, b)
-            }
             Op::Binary(Binary::And, a, b) => with(And, a, b),
             Op::Binary(Binary::Or, a, b) => with(Or, a, b),
             Op::Compare(Compare::Lt, a, b) if ty(a) == Type::I64 => with(Less, a, b),
@@ -236,7 +230,14 @@ impl Script {
             Op::Select(c, a, b) => {
                 Select(self.word(target), self.word(c), self.word(a), self.word(b))
             }
-            _ => Other(self.scalars[target.index()], op),
+            _ => match floats::function(op, ty(target), ty)
+                .filter(|_| self.denormals == Denormals::Keep)
+            {
+                Some((function, a, b)) => {
+                    Float(self.word(target), function, self.word(a), self.word(b))
+                }
+                None => Other(self.scalars[target.index()], op),
+            },
         }
     }
 
@@ -270,8 +271,6 @@ impl Script {
     ) -> Result<(), E> {
         use Instruction::*;
         for instruction in instructions {
-            let single = |word: Word| f32::from_bits(frame[word] as u32);
-            let double = |word: Word| f64::from_bits(frame[word]);
             let signed = |word: Word| frame[word] as i64;
             let (target, bits) = match *instruction {
                 Add(target, a, b) => (target, frame[a].wrapping_add(frame[b])),
@@ -287,8 +286,7 @@ impl Script {
                 Or(target, a, b) => (target, frame[a] | frame[b]),
                 Not(target, a) => (target, frame[a] ^ 1),
                 Select(target, c, a, b) => (target, frame[if frame[c] != 0 { a } else { b }]),
-                MulSingles(target, a, b) => (target, (single(a) * single(b)).to_bits().into()),
-                MulDoubles(target, a, b) => (target, (double(a) * double(b)).to_bits()),
+                Float(target, function, a, b) => (target, function(frame[a], frame[b])),
                 Other(target, ref op) => (target.word, self.evaluate(target.ty, op, frame)),
                 Element(target, array, index) => {
                     let array = self.arrays[array.index()];

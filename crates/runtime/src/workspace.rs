@@ -279,7 +279,7 @@ impl Workspace {
     unsafe fn run(&mut self, threads: usize) -> Result<(), Error> {
         let (compiled, frame) = (&*self.executable.0, &mut *self.frame);
         for (number, stage) in compiled.stages.iter().enumerate() {
-            if number > 0 {
+            if number > 0 && frame[stage.length] != 0 {
                 stage.check(frame)?;
             }
             // SAFETY: the caller's promise, and the bounds have been checked.

@@ -11,7 +11,7 @@ use crate::{
     loops::{LoopId, StateId},
     refusal::Reason,
 };
-use kikori_kernel::{Binary, Combine, Compare, Op, Scalar, Type};
+use kikori_kernel::{Binary, Combine, Compare, Op, Scalar};
 
 /// An inner fold of a known length up to this is written out.
 const LONGEST_UNROLLED: i64 = 16;
@@ -211,11 +211,12 @@ impl<'p> Evaluator<'p> {
         let zero = graph.zero(ty);
         let mut mixed = graph.compare(Compare::Eq, reduced, zero);
         if combine == Combine::Min {
-            let bits = if ty == Type::F32 { Type::I32 } else { Type::I64 };
+            let bits = ty.unsigned();
             let [a, b] = [reduced, initial].map(|value| graph.op(bits, Op::Bitcast(value)));
-            let (signs, zero) =
-                (graph.binary(Binary::Or, a, b), graph.scalar(Scalar::from_bits(bits, 0)));
-            let negative = graph.compare(Compare::Lt, signs, zero);
+            let (either, none) = (graph.binary(Binary::Or, a, b), graph.zero(bits));
+            let sign = graph.scalar(Scalar::from_bits(bits, 1 << (bits.bits() - 1)));
+            let signs = graph.binary(Binary::And, either, sign);
+            let negative = graph.compare(Compare::Ne, signs, none);
             mixed = graph.and(mixed, negative);
         }
         let [a, b] = [reduced, initial].map(|value| graph.compare(Compare::Ne, value, value));
