@@ -68,44 +68,29 @@ TWO_ARGUMENTS: dict[str, list[tuple[Sampler, Sampler]]] = {
 def ulps(found: float, truth: mp.mpf) -> float:
     if found == float(truth):
         return 0
-    return float(
-        abs(found - truth) / math.ulp(float(mp.fadd(truth, 0, prec=53, rounding="d")))
-    )
+    return float(abs(found - truth) / math.ulp(float(mp.fadd(truth, 0, prec=53, rounding="d"))))
 
 
 def worst(
     tabulate: str, name: str, arguments: list[tuple[float, ...]]
 ) -> tuple[float, tuple[float, ...]]:
     """The greatest error, and where it occurs."""
-    columns = b"".join(
-        array("d", column).tobytes() for column in zip(*arguments, strict=True)
-    )
-    results = array(
-        "d", subprocess.check_output([tabulate, name, "f64"], input=columns)
-    )
-    truth = {"log2": lambda x: mp.log(x, 2), "pow": mp.power}.get(name) or getattr(
-        mp, name
-    )
-    errors = (
-        ulps(found, truth(*at)) for found, at in zip(results, arguments, strict=True)
-    )
-    return max(
-        zip((math.inf if math.isnan(e) else e for e in errors), arguments, strict=True)
-    )
+    columns = b"".join(array("d", column).tobytes() for column in zip(*arguments, strict=True))
+    results = array("d", subprocess.check_output([tabulate, name, "f64"], input=columns))
+    truth = {"log2": lambda x: mp.log(x, 2), "pow": mp.power}.get(name) or getattr(mp, name)
+    errors = (ulps(found, truth(*at)) for found, at in zip(results, arguments, strict=True))
+    return max(zip((math.inf if math.isnan(e) else e for e in errors), arguments, strict=True))
 
 
 def main(tabulate: str, samples: str = "4000") -> int:
     random.seed(1)
     trials: dict[str, list[tuple[Sampler, ...]]] = {
-        name: [(sampler,) for sampler in samplers]
-        for name, samplers in ONE_ARGUMENT.items()
+        name: [(sampler,) for sampler in samplers] for name, samplers in ONE_ARGUMENT.items()
     }
     trials |= {name: list(pairs) for name, pairs in TWO_ARGUMENTS.items()}
     failures = 0
     for name, kinds in trials.items():
-        arguments = [
-            tuple(draw() for draw in random.choice(kinds)) for _ in range(int(samples))
-        ]
+        arguments = [tuple(draw() for draw in random.choice(kinds)) for _ in range(int(samples))]
         error, at = worst(tabulate, name, arguments)
         print(f"{name:6} {error:.2f} ULP at {at}")
         failures += error > BOUND

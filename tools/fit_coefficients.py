@@ -16,9 +16,7 @@ from mpmath import mpf as Real
 mp.mp.prec = 240
 Function = Callable[[Real], Real]
 
-TARGET = (
-    Path(__file__).resolve().parent.parent / "crates/kernel/src/math/coefficients.rs"
-)
+TARGET = Path(__file__).resolve().parent.parent / "crates/kernel/src/math/coefficients.rs"
 PRECISIONS = (24, 53)
 GRID_POINTS = 400
 REFITTED = 5
@@ -56,9 +54,7 @@ def series(
     return Fit(name, formula, target, weight, (Real(0), end**2), terms)
 
 
-def odd(
-    name: str, function: str, f: Function, end: Real, terms: tuple[int, int]
-) -> Fit:
+def odd(name: str, function: str, f: Function, end: Real, terms: tuple[int, int]) -> Fit:
     return series(name, f"{function} x = x + x^3 P(x^2)", f, lambda x: x, 3, end, terms)
 
 
@@ -79,9 +75,7 @@ def fits() -> Iterator[Fit]:
         return c1 * mp.atanh(s)
 
     around = (-exp_end, exp_end)
-    yield Fit(
-        "EXP", "e^x = 1 + x P(x)", lambda x: mp.expm1(x) / x, in_ulps, around, (5, 10)
-    )
+    yield Fit("EXP", "e^x = 1 + x P(x)", lambda x: mp.expm1(x) / x, in_ulps, around, (5, 10))
     yield Fit(
         "EXP2",
         "2^x = 1 + x P(x)",
@@ -99,9 +93,7 @@ def fits() -> Iterator[Fit]:
         (5, 10),
     )
     yield odd("SINH", "sinh", mp.sinh, exp_end, (2, 5))
-    yield series(
-        "COSH", "cosh x = 1 + x^2 P(x^2)", mp.cosh, lambda _: 1, 2, exp_end, (3, 5)
-    )
+    yield series("COSH", "cosh x = 1 + x^2 P(x^2)", mp.cosh, lambda _: 1, 2, exp_end, (3, 5))
     yield odd("TANH", "tanh", mp.tanh, exp_end / 2, (2, 6))
     yield series(
         "LOG",
@@ -156,8 +148,7 @@ def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
     for _ in range(30):
         chosen = [points[k] for k in reference]
         rows = [
-            [x**j for j in range(terms)] + [(-1) ** k / w]
-            for k, (x, _, w) in enumerate(chosen)
+            [x**j for j in range(terms)] + [(-1) ** k / w] for k, (x, _, w) in enumerate(chosen)
         ]
         *coefficients, level = mp.lu_solve(mp.matrix(rows), [y for _, y, _ in chosen])
         errors = [w * (y - mp.polyval(coefficients[::-1], x)) for x, y, w in points]
@@ -172,9 +163,7 @@ def remez(points: list[tuple[Real, Real, Real]], terms: int) -> list[Real]:
             elif abs(error) > abs(errors[reference[-1]]):
                 reference[-1] = k
         while len(reference) > terms + 1:
-            reference.pop(
-                0 if abs(errors[reference[0]]) < abs(errors[reference[-1]]) else -1
-            )
+            reference.pop(0 if abs(errors[reference[0]]) < abs(errors[reference[-1]]) else -1)
     raise ArithmeticError("the exchange does not converge")
 
 
@@ -221,8 +210,7 @@ def definitions() -> Iterator[str]:
     yield "#![allow(clippy::approx_constant)]\n\nuse super::Table;"
     for fit in fits():
         columns = [
-            polynomial(fit, terms, bits)
-            for terms, bits in zip(fit.terms, PRECISIONS, strict=True)
+            polynomial(fit, terms, bits) for terms, bits in zip(fit.terms, PRECISIONS, strict=True)
         ]
         yield table(fit.name, f"P in `{fit.formula}`.", columns)
     for name, text, value in [
@@ -231,9 +219,7 @@ def definitions() -> Iterator[str]:
         ("LOG2_LINEAR", "2 / ln 2", 2 / mp.ln2),
         ("LOG2_CUBIC", "2 / (3 ln 2)", 2 / (3 * mp.ln2)),
     ]:
-        yield table(
-            name, f"Parts of {text}.", [parts(value, 2, bits) for bits in PRECISIONS]
-        )
+        yield table(name, f"Parts of {text}.", [parts(value, 2, bits) for bits in PRECISIONS])
     columns = [parts(mp.pi, 3, bits, "d") for bits in PRECISIONS]
     yield table(
         "PI",

@@ -11,9 +11,7 @@ from scipy.spatial.transform import Rotation
 
 RATE = 48000
 INPUT = np.array([(i * i * 37 % 101) / 50 - 1 for i in range(12)])
-PIXELS = np.array(
-    [[0, 0, 0], [1, 1, 1], [0.9, 0.2, 0.4], [0.1, 0.8, 0.3], [0.02, 0.25, 0.75]]
-)
+PIXELS = np.array([[0, 0, 0], [1, 1, 1], [0.9, 0.2, 0.4], [0.1, 0.8, 0.3], [0.02, 0.25, 0.75]])
 POINTS = np.array([[1, 2, 3], [-0.5, 0.25, 4], [0, -1, 0]])
 
 
@@ -71,9 +69,7 @@ def sound() -> Iterator[tuple[str, ArrayLike]]:
 
 def space() -> Iterator[tuple[str, ArrayLike]]:
     """Colours and transforms, plane by plane."""
-    linear = np.where(
-        PIXELS <= 0.04045, PIXELS / 12.92, ((PIXELS + 0.055) / 1.055) ** 2.4
-    )
+    linear = np.where(PIXELS <= 0.04045, PIXELS / 12.92, ((PIXELS + 0.055) / 1.055) ** 2.4)
     yield "srgbToLinear", linear.T
     yield "luminance", PIXELS @ [0.2126, 0.7152, 0.0722]
     jpeg = np.array(
@@ -87,17 +83,13 @@ def space() -> Iterator[tuple[str, ArrayLike]]:
     yield "rgbToHsv", np.transpose([colorsys.rgb_to_hsv(*pixel) for pixel in PIXELS])
     yield "hsvToRgb", np.transpose([colorsys.hsv_to_rgb(*pixel) for pixel in PIXELS])
     yield "pixels", PIXELS.T
-    model = Rotation.from_rotvec(np.array([1, 2, -2]) / 3 * 0.7).as_matrix() @ np.diag(
-        [2, -1, 0.5]
-    )
+    model = Rotation.from_rotvec(np.array([1, 2, -2]) / 3 * 0.7).as_matrix() @ np.diag([2, -1, 0.5])
     yield "transformPoints", (POINTS @ model.T + [1, 2, 3]).T
     normals = POINTS @ np.linalg.inv(model)
     yield "transformNormals", normals.T / np.linalg.norm(normals, axis=1)
     yield "rotations", Rotation.from_euler("xyz", [0.1, 0.2, 0.3]).apply(POINTS).T
     eye = np.array([3, 4, 12])
-    view = Rotation.align_vectors(
-        [[0, 0, 1], [0, 1, 0]], [eye, [0, 1, 0]], [np.inf, 1]
-    )[0]
+    view = Rotation.align_vectors([[0, 0, 1], [0, 1, 0]], [eye, [0, 1, 0]], [np.inf, 1])[0]
     x, y, z = view.apply(POINTS - eye).T
     height = -z * np.tan(0.5)
     yield "camera", [x / height / 1.5, y / height, 2 * (1 + 1 / z) / (1 - 1 / 50) - 1]
@@ -107,7 +99,5 @@ print("-- Printed by reference.py.\nmodule Reference (reference) where\n")
 print("reference :: String -> [Double]")
 for case, values in [*sound(), *space()]:
     numbers = ", ".join(f"{value:.12g}" for value in np.ravel(values))
-    print(
-        textwrap.fill(f'reference "{case}" = [{numbers}]', 120, subsequent_indent="  ")
-    )
+    print(textwrap.fill(f'reference "{case}" = [{numbers}]', 120, subsequent_indent="  "))
 print('reference name = error ("no reference for " ++ name)')
