@@ -206,9 +206,10 @@ unsafe fn enter(
 ) -> *mut PyObject {
     // SAFETY: the caller's promise.
     let py = unsafe { Python::assume_attached() };
-    // SAFETY: the caller's promise, for the positions below.
-    let value =
-        |position: usize| Some(unsafe { Borrowed::from_ptr(py, values.add(position).read()) });
+    let value = |position: usize| {
+        // SAFETY: the caller's promise, for the positions below.
+        Some(unsafe { Borrowed::from_ptr(py, values.add(position).read()) })
+    };
     let run = || {
         let mut arguments = Arguments { py, given: [None; KEYWORDS.len()] };
         let (count, given) = (count as usize, &mut arguments.given);

@@ -11,11 +11,14 @@ use pyo3::prelude::*;
 use smallvec::SmallVec;
 use std::{cell::RefCell, rc::Rc, sync::Arc};
 
+/// The operands' types or classes, and the form of the kernel.
+type Variant = (Vec<usize>, Form);
+
 pub struct Pass {
     pass: formula::Pass,
     latest: RefCell<Option<Rc<Known>>>,
     known: RefCell<Recent<Vec<usize>, Rc<Known>, 16>>,
-    kernels: RefCell<Recent<(Vec<usize>, Form), Arc<Compiled>, 16>>,
+    kernels: RefCell<Recent<Variant, Arc<Compiled>, 16>>,
 }
 
 /// A launch, and the [description](Pass::describe) of the calls that it is for.
