@@ -222,9 +222,8 @@ unsafe fn enter(
         // SAFETY: the keywords are a tuple, if there are any.
         if let Some(keywords) = unsafe { Borrowed::from_ptr_or_opt(py, keywords) } {
             // SAFETY: as above.
-            for (position, keyword) in
-                (count..).zip(unsafe { keywords.cast_unchecked::<PyTuple>() }.iter_borrowed())
-            {
+            let keywords = unsafe { keywords.cast_unchecked::<PyTuple>() };
+            for (position, keyword) in (count..).zip(keywords.iter_borrowed()) {
                 if std::mem::replace(&mut given[position_of(keyword)?], value(position)).is_some() {
                     return Err(PyTypeError::new_err(format!(
                         "argument '{}' is given twice",
