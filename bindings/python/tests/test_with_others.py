@@ -22,6 +22,7 @@ def run_examples(page):
 @pytest.mark.filterwarnings("ignore::kikori.CompileWarning")
 def test_the_manual_and_its_recipe_for_pandas(monkeypatch):
     monkeypatch.chdir(ROOT)
+    run_examples("README.md")
     run_examples("docs/python.md")
     frame = pd.DataFrame({"a": np.arange(9.0), "b": np.arange(9) % 4, "c d": np.float32(2)})
     names = {"local_dict": {"limit": 2}}

@@ -175,8 +175,9 @@ impl Analysis<'_> {
     /// Notes an occurrence in the innermost loop of a variable from outside it.
     fn enter_loop(&mut self, id: VarId) {
         let Some(inner) = self.loops.last_mut() else { return };
-        let mut repeats =
-            |id| drop(self.table.entry(id).and_modify(|it| it.usage.inside_lambda = true));
+        let mut repeats = |id| {
+            self.table.entry(id).and_modify(|it| it.usage.inside_lambda = true);
+        };
         if id == inner.name {
             inner.called = Some(self.clock);
             let is_beside_call =
