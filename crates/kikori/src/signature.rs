@@ -106,7 +106,7 @@ impl Haskell {
         }
         let port = |port: &kikori_lower::Port, name| Port {
             name,
-            element: builtin::lane(port.element).unwrap_or(Type::F64),
+            element: port.element,
             array: port.array,
             polymorphic: false,
             interleaved: 1,

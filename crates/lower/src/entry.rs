@@ -7,7 +7,7 @@ use crate::{
     refusal::Refusal,
     shape::{Part, Shape, Writer},
 };
-use kikori_core::{Argument, Binder, Expr, ExprKind, GlobalId, Program, TyConId, Type, builtin};
+use kikori_core::{Argument, Binder, Expr, ExprKind, GlobalId, Program, Type, builtin};
 use kikori_diagnostic::{Sources, Span};
 use kikori_kernel::Plan;
 
@@ -15,7 +15,7 @@ use kikori_kernel::Plan;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Port {
     /// The type of the scalar, or of the array's elements.
-    pub element: TyConId,
+    pub element: kikori_kernel::Type,
     /// Whether it is an array.
     pub array: bool,
     /// The position of the Haskell parameter that it is part of.
@@ -41,8 +41,8 @@ impl Port {
 
     fn of_value(program: &Program, ty: &Type, source: usize) -> Result<Vec<Port>, Unsupported> {
         let port = |part: Part| match Shape::of(program, &part.ty) {
-            Some(Shape::Scalar(element, _)) => Some(Port { element, array: false, source }),
-            Some(Shape::Array(element, _)) => Some(Port { element, array: true, source }),
+            Some(Shape::Scalar(element)) => Some(Port { element, array: false, source }),
+            Some(Shape::Array(element)) => Some(Port { element, array: true, source }),
             _ => None,
         };
         Ok(leaves(program, &unit(Span::NONE), ty)?.into_iter().filter_map(port).collect())

@@ -3,7 +3,7 @@
 use crate::known::Known;
 use kikori_core::{
     Alternative, Argument, Binder, Case, ConId, Expr, ExprKind, Literal, Pattern, Program,
-    Shape as Declaration, TyConId, Type, VarId, builtin,
+    Shape as Declaration, Type, VarId, builtin,
 };
 use kikori_diagnostic::Span;
 use kikori_kernel::{Scalar, Type as Lane};
@@ -14,9 +14,9 @@ pub const DEEPEST: usize = 24;
 /// The outermost layer of a type.
 pub enum Shape {
     /// A machine number, `Char` or `Bool`.
-    Scalar(TyConId, Lane),
+    Scalar(Lane),
     /// An array of them.
-    Array(TyConId, Lane),
+    Array(Lane),
     /// The same values as this type.
     Newtype(Type),
     /// A vector of tuples, which is this tuple of vectors.
@@ -30,10 +30,10 @@ impl Shape {
     pub fn of(program: &Program, ty: &Type) -> Option<Shape> {
         let (tycon, arguments) = ty.as_constructor()?;
         if let Some(lane) = ty.lane() {
-            return Some(Shape::Scalar(tycon, lane));
+            return Some(Shape::Scalar(lane));
         }
         match (tycon, &arguments[..]) {
-            (builtin::ARRAY, [element]) => Some(Shape::Array(element.head()?, element.lane()?)),
+            (builtin::ARRAY, [element]) => element.lane().map(Shape::Array),
             (builtin::VECTOR, [element]) if element.lane().is_none() => {
                 let (product, fields) = element.as_constructor()?;
                 let vectors = fields.iter().map(|&field| Type::Con(tycon).apply([field.clone()]));
@@ -99,7 +99,7 @@ impl Part {
                 return None;
             }
             match Shape::of(program, &part.ty)? {
-                Shape::Scalar(..) | Shape::Array(..) => leaves.push(part),
+                Shape::Scalar(_) | Shape::Array(_) => leaves.push(part),
                 Shape::Newtype(ty) => pending.push(part.inner(Step::Newtype, ty)),
                 Shape::Columns(ty) => pending.push(part.inner(Step::Columns, ty)),
                 Shape::Data(variants) => {

@@ -90,7 +90,7 @@ impl Decoder {
     /// `first` is the position of these frames in the file, for messages.
     pub fn decode(&mut self, frames: Slice, first: usize) -> Result<Slice<'_>, Cause> {
         let (count, wanted) = (frames.len() / self.channels, self.decoded.ty());
-        let length = Argument::Scalar((count as i64).into());
+        let length = Argument::from(count as i64);
         let arguments = [length, length, frames.into()];
         match self.workspace.call(&arguments, &mut [self.decoded.as_mut_slice().slice(0..count)]) {
             Ok(_) => Ok(self.decoded.as_slice().slice(0..count)),
@@ -172,8 +172,7 @@ impl Encoder {
 
     /// Gives the number of samples that were clipped.
     pub fn encode(&mut self, channels: &[Slice], frames: SliceMut) -> Result<u64, Cause> {
-        let lengths =
-            [channels[0].len(), frames.len()].map(|it| Argument::Scalar((it as i64).into()));
+        let lengths = [channels[0].len(), frames.len()].map(|it| Argument::from(it as i64));
         let arguments: Vec<_> =
             lengths.into_iter().chain(channels.iter().map(|&it| it.into())).collect();
         Ok(self.workspace.call(&arguments, &mut [frames])?[0].bits())

@@ -81,11 +81,11 @@ impl<'p> Evaluator<'p> {
             matches!(step, Step::Field(constructor, _) if has_siblings(self.program, *constructor))
         });
         match Shape::of(self.program, &part.ty).filter(|_| part.path.len() < DEEPEST) {
-            Some(Shape::Scalar(_, lane)) => {
+            Some(Shape::Scalar(lane)) => {
                 let argument = self.add_argument(part.clone());
                 Ok(Value::Scalar(self.graph.intern(lane, Node::Argument(argument))))
             }
-            Some(Shape::Array(_, lane)) if !in_alternative => {
+            Some(Shape::Array(lane)) if !in_alternative => {
                 let stored = Stored::Argument(self.add_argument(part.clone()), lane);
                 Ok(Value::Array(Array::Stored(stored).into()))
             }
