@@ -52,3 +52,8 @@ fn the_audio_callback_never_allocates() {
 fn the_audio_example_gives_the_bits_of_one_call() {
     run("audio", &["examples/audio/main.c", "examples/audio/filter.c"], &["examples/Audio.hs"]);
 }
+
+#[test]
+fn the_jobs_example_halves_its_samples() {
+    run("jobs-example", &["examples/jobs.c"], &["examples/Audio.hs"]);
+}
