@@ -11,7 +11,8 @@ use std::error::Error;
 use std::ffi::{CString, c_char};
 use std::time::Duration;
 
-const BUILDS: [&str; 4] = ["gcc-wide-fast", "gcc-wide-strict", "clang-wide-fast", "clang-wide-strict"];
+const BUILDS: [&str; 4] =
+    ["gcc-wide-fast", "gcc-wide-strict", "clang-wide-fast", "clang-wide-strict"];
 
 type Peer = unsafe extern "C" fn(*const f64, *const usize, *const *const u8);
 type Open =
@@ -65,7 +66,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let outputs = results.iter().map(|&(ty, _, length)| Array::zeroed(ty, length.max(longest)));
     let mut outputs = outputs.collect::<Result<Vec<_>, _>>()?;
     let targets = outputs.iter_mut().zip(&results);
-    let mut targets: Vec<_> = targets.map(|(array, it)| array.as_mut_slice().slice(0..it.2)).collect();
+    let mut targets: Vec<_> =
+        targets.map(|(array, it)| array.as_mut_slice().slice(0..it.2)).collect();
     let mut scalar_results = [0_f64; 2];
     let lengths: Vec<_> = inputs.iter().chain(&results).map(|&(.., length)| length).collect();
     let starts: Vec<_> = (inputs.iter().map(|&(_, start, _)| start))

@@ -25,6 +25,8 @@ pub enum Primitive {
     Binary(Binary),
     /// `a -> a -> Bool`
     Compare(Compare),
+    /// `a -> a -> a -> a`, as [`kikori_kernel::Op::Fma`].
+    Fma,
     /// `a -> a`
     Math(Math),
     /// `a -> a -> a`
@@ -100,8 +102,6 @@ pub enum ArrayOp {
     Peek,
     /// `Int -> Int -> Array a -> Array a`: start and length, with no copy; checked likewise.
     Slice,
-    /// `Array Bool -> Array a -> Array a`: the elements that the mask marks.
-    Keep,
     /// `Int -> Io (Array a)`, filled with zeros.
     New,
     /// `Array a -> Int -> a -> Io ()`, checked likewise.

@@ -44,7 +44,8 @@ impl Compiled {
         let routine = Routine::new(kernel, options, Layout::words(kernel))?;
         let addresses: Vec<_> =
             accesses(kernel).map(|(array, address)| (array, address.clone())).collect();
-        let elementwise = addresses.iter().all(|(_, address)| *address == Address::ELEMENT);
+        let elementwise = kernel.scatters.is_empty()
+            && addresses.iter().all(|(_, address)| *address == Address::ELEMENT);
         let mut gathered = vec![false; kernel.inputs.len()];
         for instruction in &kernel.instructions {
             if let Node::Gather(input, _) = instruction.node {
@@ -135,7 +136,7 @@ impl Compiled {
         {
             return Err(CallError::Arguments);
         }
-        // The words of `Layout::words`, then the outputs' lengths, then the results.
+        // The words of `Layout::words`, then the results.
         let arrays = inputs.len() + outputs.len();
         let (places, mut stack, mut heap) =
             (parameters.len() + 2 * arrays, [MaybeUninit::uninit(); STACK_WORDS], Vec::new());

@@ -10,7 +10,7 @@ use std::ops::Range;
 /// The calls that a translation is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Variant {
-    /// Indices are below [`Variant::SHORT`], so they and their neighbours fit in 32 bits.
+    /// Indices and positions are below [`Variant::SHORT`], so they and their neighbours fit in 32 bits.
     Usual,
     /// Likewise, but the arrays are larger than the cache.
     Streaming,

@@ -39,7 +39,7 @@ impl InstructionSet {
             Self::Avx2 => has!("avx2") && has!("fma"),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
-                has!("avx512vbmi") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl")
+                has!("avx512vbmi2") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl")
             }
             _ => self == Self::Neon && cfg!(target_arch = "aarch64"),
         }

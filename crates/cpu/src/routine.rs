@@ -31,7 +31,7 @@ impl From<Fault> for CallError {
 /// A compiled kernel that checks nothing.
 ///
 /// A call on one thread takes no lock and allocates nothing, but for the first whose arrays are
-/// larger than the cache, and the first that passes index 2^30, which each compile code for such calls.
+/// larger than the cache, and the first that passes index or position 2^30, which each compile code for such calls.
 ///
 /// # What every call needs
 ///
@@ -45,6 +45,8 @@ pub struct Routine {
     usual: Engine,
     /// The most elements for which [`Variant::Usual`] is best.
     usual_length: usize,
+    /// Where the record has the length of each input that is gathered from.
+    tables: Vec<u32>,
     /// The mode that the kernel needs, if any does.
     float_mode: Option<Denormals>,
     kernel: Kernel,
@@ -75,6 +77,7 @@ impl Routine {
         let traffic = traffic(kernel);
         let streams = matches!(usual, Engine::Native(_)) && traffic > 0;
         Ok(Self {
+            tables: layout.table_lengths(kernel),
             usual,
             usual_length: if streams { CACHE / traffic } else { Variant::SHORT },
             float_mode: is_affected(&prepared).then_some(options.denormals),
@@ -133,7 +136,7 @@ impl Routine {
     }
 
     /// Runs the elements whose indices are in a range. Arrays are still addressed from element 0,
-    /// which need not exist. Reductions are of this range alone, and scans start with it.
+    /// which need not exist. Reductions are of this range alone; scans and appends start with it.
     ///
     /// # Safety
     /// See [`Routine`].
@@ -151,7 +154,7 @@ impl Routine {
                 self.write_identities(results);
                 return Ok(());
             }
-            let engine = self.engine(&range);
+            let engine = self.engine(record, &range);
             let _mode = FloatMode::enter(self.float_mode);
             engine.run(record, range, results)
         }
@@ -174,7 +177,9 @@ impl Routine {
     ) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
         unsafe { self.call(record, 0, results)? };
-        let (engine, mut row_results) = (self.engine(&(0..length)), self.results());
+        // SAFETY: the caller's promise.
+        let (engine, mut row_results) =
+            (unsafe { self.engine(record, &(0..length)) }, self.results());
         let _mode = FloatMode::enter(self.float_mode);
         for row in 0..if length == 0 { 0 } else { rows } {
             // SAFETY: the caller's promise, for this row.
@@ -226,8 +231,8 @@ impl Routine {
         let work = || {
             length as f32 * self.cost.nanoseconds(&|rounds: Quantity| rounds.evaluate(parameter))
         };
-        let divisible =
-            threads > 1 && length > threads::LEAST_PIECE && self.kernel.states.is_empty();
+        let in_any_order = self.kernel.states.is_empty() && self.kernel.scatters.is_empty();
+        let divisible = threads > 1 && length > threads::LEAST_PIECE && in_any_order;
         // SAFETY: the caller's promise.
         unsafe {
             match if divisible { threads::worthwhile(work(), threads) } else { 1 } {
@@ -245,7 +250,9 @@ impl Routine {
         results: *mut u64,
         threads: usize,
     ) -> Result<(), Fault> {
-        let (engine, piece) = (self.engine(&(0..length)), threads::piece(length, threads));
+        // SAFETY: the caller's promise.
+        let engine = unsafe { self.engine(record, &(0..length)) };
+        let piece = threads::piece(length, threads);
         let record = record.expose_provenance();
         let outcomes = threads::map(length.div_ceil(piece), threads, |number| {
             let (range, mut results) =
@@ -271,14 +278,22 @@ impl Routine {
     }
 
     #[inline]
-    fn engine(&self, range: &Range<usize>) -> &Engine {
-        if range.end <= self.usual_length { &self.usual } else { self.engine_for_many(range) }
+    unsafe fn engine(&self, record: *const u8, range: &Range<usize>) -> &Engine {
+        // SAFETY: the record has these lengths.
+        let length =
+            |&at: &u32| unsafe { record.add(at as usize).cast::<usize>().read_unaligned() };
+        let long = self.tables.iter().any(|table| length(table) > Variant::SHORT);
+        if range.end <= self.usual_length && !long {
+            &self.usual
+        } else {
+            self.engine_for_many(range, long)
+        }
     }
 
     #[cold]
-    fn engine_for_many(&self, range: &Range<usize>) -> &Engine {
+    fn engine_for_many(&self, range: &Range<usize>, long: bool) -> &Engine {
         let (variant, engine) = match range.len() {
-            _ if range.end > Variant::SHORT => (Variant::Long, &self.long),
+            _ if long || range.end > Variant::SHORT => (Variant::Long, &self.long),
             length if length > self.usual_length => (Variant::Streaming, &self.streaming),
             _ => return &self.usual,
         };

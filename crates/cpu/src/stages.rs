@@ -26,7 +26,7 @@ impl Stages {
             cycle: vec![],
             after: vec![],
         };
-        if kernel.states.is_empty() {
+        if !kernel.has_cycle() {
             return all;
         }
         let stages = kernel.stages();

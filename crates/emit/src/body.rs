@@ -178,6 +178,7 @@ impl<'a> Generator<'a> {
                 dialect.load(ty, &format!("in{}", input.0), &self.address(address))
             }
             Node::Gather(input, index) => return self.gather(value, input, index),
+            Node::Recall(..) => unreachable!("a kernel that scatters is refused"),
             Node::State(state) => format!("state{}", state.0),
             Node::Counter(fold) => dialect.integer_of_position(ty, &format!("round{}", fold.0)),
             Node::Carried(fold, k) | Node::Folded(fold, k) => format!("fold{}_{k}", fold.0),

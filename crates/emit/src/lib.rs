@@ -35,7 +35,7 @@ pub use translate::spirv;
 
 pub use kikori_kernel::Denormals;
 
-use kikori_kernel::{Plan, PlanError};
+use kikori_kernel::{Plan, PlanError, plan::Launch};
 
 /// A language that a whole plan can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,15 +65,25 @@ pub enum Target {
 pub enum Error {
     #[error("{language} cannot do {what}")]
     Unsupported { language: &'static str, what: String },
+    #[error(
+        "it writes in the order of its elements, as `filter` does, which only machine code can"
+    )]
+    InTurn,
     #[error("the plan is not valid: {0}")]
     Invalid(#[from] PlanError),
     #[error("the shader could not be translated: {0}")]
     Translation(String),
 }
 
+/// Checks that a plan is valid, and one that source can express.
+fn check(plan: &Plan) -> Result<(), Error> {
+    plan.verify()?;
+    if plan.launches().any(Launch::writes_in_turn) { Err(Error::InTurn) } else { Ok(()) }
+}
+
 /// A plan's source, headed by a comment on how to bind and launch it.
 pub fn emit(plan: &Plan, target: Target, denormals: Denormals) -> Result<String, Error> {
-    plan.verify()?;
+    check(plan)?;
     let language = match target {
         Target::C => return c::plan(plan, denormals),
         Target::OpenCl => Language::OpenCl,

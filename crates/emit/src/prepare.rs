@@ -16,6 +16,9 @@ pub fn prepare(
     assumptions: &Assumptions,
 ) -> Result<Kernel, Error> {
     let refuse = |what| Error::Unsupported { language: dialect.name(), what };
+    if !kernel.scatters.is_empty() {
+        return Err(Error::InTurn);
+    }
     let mut kernel = kernel.optimise(assumptions);
     if !dialect.has_c_maths() {
         kernel = rewrite_once(&kernel, elementary::derive);

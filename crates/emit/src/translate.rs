@@ -8,7 +8,7 @@ use rspirv::binary::Disassemble;
 
 /// A plan's shaders as a SPIR-V binary. [`Target::Spirv`] has the comment on how to use them.
 pub fn spirv(plan: &Plan, denormals: Denormals) -> Result<Vec<u8>, Error> {
-    plan.verify()?;
+    crate::check(plan)?;
     let (module, info) = parse(&shader::module(plan, Language::Wgsl, denormals)?.1)?;
     Ok(words(&module, &info)?.into_iter().flat_map(u32::to_le_bytes).collect())
 }

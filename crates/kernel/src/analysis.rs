@@ -7,14 +7,15 @@ use crate::{FoldId, Kernel, Node, Value};
 pub enum Stage {
     /// It depends on no state, so it can be computed ahead, in vectors.
     Before,
-    /// It is a state, or lies between a state and a next state: it is computed element by element.
+    /// It lies between what one element hands on, in a state or an update, and what the next does:
+    /// it is computed element by element.
     Cycle,
     /// It depends on a state, but no state depends on it.
     After,
 }
 
 impl Kernel {
-    /// For each value, whether a store, reduction, state or fault needs it.
+    /// For each value, whether one of the [`Kernel::roots`] needs it.
     pub fn live(&self) -> Vec<bool> {
         self.needed_by(self.roots())
     }
@@ -55,7 +56,7 @@ impl Kernel {
     /// For each value, whether it is the same for every element (in a fold, at equal rounds).
     pub fn uniform(&self) -> Vec<bool> {
         let mut varies = self.depending_on(|node| match node {
-            Node::Index | Node::State(_) => true,
+            Node::Index | Node::State(_) | Node::Recall(..) => true,
             Node::Load(_, address) => address.stride != 0,
             _ => false,
         });
@@ -63,10 +64,16 @@ impl Kernel {
         varies
     }
 
+    /// What an element leaves for the next: the states' next values, and all of its updates.
+    pub fn handed_on(&self) -> impl Iterator<Item = Value> {
+        let updates = self.updates().flat_map(|(_, position, value)| [position, value]);
+        self.states.iter().map(|state| state.next).chain(updates)
+    }
+
     /// For each value, its stage. A fold's body can run no earlier than the stage of its results.
     pub fn stages(&self) -> Vec<Stage> {
-        let follows = self.depending_on(|node| matches!(node, Node::State(_)));
-        let precedes = self.needed_by(self.states.iter().map(|state| state.next));
+        let follows = self.depending_on(|node| matches!(node, Node::State(_) | Node::Recall(..)));
+        let precedes = self.needed_by(self.handed_on().chain(self.recalls()));
         let stage = |value: Value| match (follows[value.index()], precedes[value.index()]) {
             (false, _) => Stage::Before,
             (true, false) if !matches!(self.node(value), Node::State(_)) => Stage::After,

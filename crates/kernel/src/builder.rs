@@ -136,6 +136,13 @@ impl Builder {
         self.kernel.stores.push(Store { output, address, value });
     }
 
+    /// Declares the next output, which is written only by this [`Scatter`].
+    pub fn scatter(&mut self, place: Place, value: Value) -> OutputId {
+        let output = self.add_output(self.ty(value));
+        self.kernel.scatters.push(Scatter { output, place, value });
+        output
+    }
+
     /// Adds the next reduction.
     pub fn reduce(&mut self, combine: Combine, value: Value) {
         self.kernel.reductions.push(Reduction { combine, value });

@@ -85,6 +85,12 @@ impl Kernel {
         })
     }
 
+    /// Every store, and for every scatter the store that needs the same room.
+    pub fn writes(&self) -> impl Iterator<Item = (OutputId, &Address)> {
+        let scatters = self.scatters.iter().map(|scatter| (scatter.output, scatter.place.room()));
+        self.stores.iter().map(|store| (store.output, &store.address)).chain(scatters)
+    }
+
     /// Whether an input is gathered from, so that any of its elements may be read.
     pub fn gathers(&self, input: InputId) -> bool {
         self.instructions.iter().any(|i| matches!(i.node, Node::Gather(from, _) if from == input))
@@ -101,15 +107,15 @@ impl Kernel {
         self.extent(loads.map(|(_, address)| address), length, parameters)
     }
 
-    /// The positions of an output among which a call stores.
+    /// The positions of an output that a call needs it to have.
     pub fn output_extent(
         &self,
         output: OutputId,
         length: usize,
         parameters: &[Scalar],
     ) -> Option<Extent> {
-        let stores = self.stores.iter().filter(|store| store.output == output);
-        self.extent(stores.map(|store| &store.address), length, parameters)
+        let writes = self.writes().filter(|&(to, _)| to == output);
+        self.extent(writes.map(|(_, address)| address), length, parameters)
     }
 
     fn extent<'a>(
@@ -138,6 +144,7 @@ impl Kernel {
         let stores = || self.stores.iter().filter(|store| store.output == output);
         self.outputs[output.index()].bytes() == self.inputs[input.index()].bytes()
             && !self.gathers(input)
+            && self.scatters.is_empty()
             && (self.loads().filter(|&(from, _)| from == input))
                 .all(|(_, load)| stores().all(|store| apart(load, &store.address)))
     }
@@ -165,8 +172,7 @@ impl Kernel {
         {
             return Err(CallError::Input(input));
         }
-        let store =
-            self.stores.iter().find(|s| outside(&s.address, outputs[s.output.index()].len()));
-        store.map_or(Ok(()), |store| Err(CallError::Output(store.output)))
+        let write = self.writes().find(|(output, at)| outside(*at, outputs[output.index()].len()));
+        write.map_or(Ok(()), |(output, _)| Err(CallError::Output(output)))
     }
 }

@@ -127,6 +127,13 @@ impl Display for Kernel {
         for Store { output, address, value } in &self.stores {
             writeln!(f, "    {output}[{address}] = {}", self.operand(*value))?;
         }
+        for &Scatter { output, place, value } in &self.scatters {
+            let (operand, value) = (self.operand(place.operand()), self.operand(value));
+            match place {
+                Place::At(_) => writeln!(f, "    scatter {output}[{operand}] = {value}"),
+                Place::Next(_) => writeln!(f, "    append {value} to {output} if {operand}"),
+            }?;
+        }
         for Reduction { combine, value } in &self.reductions {
             writeln!(f, "    reduce {combine} {}", self.operand(*value))?;
         }
@@ -182,6 +189,7 @@ impl Kernel {
             Node::Index => "i".into(),
             Node::Load(input, address) => format!("{input}[{address}]"),
             Node::Gather(input, position) => format!("gather {input}[{}]", self.operand(*position)),
+            Node::Recall(output, at) => format!("recall {output}[{}]", self.operand(*at)),
             Node::State(state) => state.to_string(),
             Node::Counter(fold) => fold.to_string(),
             Node::Carried(fold, k) => format!("carried {fold}.{k}"),
@@ -243,7 +251,8 @@ impl Display for Launch {
         let made = list(self.outputs.iter().map(arrays).chain(self.results.iter().map(values)));
         let (name, rarely) =
             (self.kernel.name.escape_debug(), if self.rare { "rarely " } else { "" });
-        writeln!(f, "  {rarely}launch {name}({given}) -> ({made}) over {}", self.length)?;
+        let pieces = self.lag.map_or(String::new(), |lag| format!(", {lag} at a time"));
+        writeln!(f, "  {rarely}launch {name}({given}) -> ({made}) over {}{pieces}", self.length)?;
         let mut failures = self.failures.iter().enumerate();
         failures.try_for_each(|(k, failure)| writeln!(f, "    fault {k}: {failure}"))
     }

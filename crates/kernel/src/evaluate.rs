@@ -21,6 +21,7 @@ impl Kernel {
             kernel,
             parameters,
             inputs,
+            outputs,
             denormals,
             index: 0,
             values: vec![Scalar::from(false); kernel.instructions.len()],
@@ -31,6 +32,7 @@ impl Kernel {
         let accumulator =
             |r: &Reduction| Accumulator::new(r.combine, kernel.ty(r.value), denormals);
         let mut accumulators: Vec<_> = kernel.reductions.iter().map(accumulator).collect();
+        let mut packed = vec![0; kernel.outputs.len()];
         if length > 0 {
             machine.run(&schedule.uniform);
         }
@@ -41,7 +43,17 @@ impl Kernel {
                 return Err(CallError::Fault { index, fault });
             }
             for Store { output, address, value } in &kernel.stores {
-                outputs[output.index()].set(machine.position(address), machine.get(*value));
+                machine.write(*output, machine.position(address), *value);
+            }
+            for &Scatter { output, place, value } in &kernel.scatters {
+                match place {
+                    Place::At(at) => machine.write(output, machine.within(output, at), value),
+                    Place::Next(condition) if machine.holds(condition) => {
+                        machine.write(output, packed[output.index()], value);
+                        packed[output.index()] += 1;
+                    }
+                    Place::Next(_) => {}
+                }
             }
             for (accumulator, reduction) in accumulators.iter_mut().zip(&kernel.reductions) {
                 accumulator.push(machine.get(reduction.value));
@@ -54,10 +66,11 @@ impl Kernel {
     }
 }
 
-struct Machine<'a> {
+struct Machine<'a, 'b> {
     kernel: &'a Kernel,
     parameters: &'a [Scalar],
     inputs: &'a [Slice<'a>],
+    outputs: &'a mut [SliceMut<'b>],
     denormals: Denormals,
     index: usize,
     values: Vec<Scalar>,
@@ -67,7 +80,7 @@ struct Machine<'a> {
     carried: Vec<Vec<Scalar>>,
 }
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     fn get(&self, value: Value) -> Scalar {
         self.values[value.index()]
     }
@@ -87,6 +100,16 @@ impl Machine<'_> {
             .map(|&(fold, step)| self.rounds[fold.index()].wrapping_mul(self.quantity(step)))
             .chain([address.stride.wrapping_mul(self.index as i64), base])
             .fold(address.offset, i64::wrapping_add) as usize
+    }
+
+    /// The place that [`Place::At`] means.
+    fn within(&self, output: OutputId, position: Value) -> usize {
+        (self.get(position).bits() as usize).min(self.outputs[output.index()].len() - 1)
+    }
+
+    fn write(&mut self, output: OutputId, position: usize, value: Value) {
+        let element = self.get(value);
+        self.outputs[output.index()].set(position, element);
     }
 
     fn run(&mut self, items: &[Item]) {
@@ -129,6 +152,10 @@ impl Machine<'_> {
             Node::Load(input, ref address) => element(input, Some(self.position(address))),
             Node::Gather(input, position) => {
                 element(input, self.get(position).to_i128().try_into().ok())
+            }
+            Node::Recall(output, position) => {
+                let array = self.outputs[output.index()].as_slice();
+                array.get(self.within(output, position)).expect("the position is within")
             }
             Node::State(state) => self.states[state.index()],
             Node::Counter(fold) => Scalar::from_bits(ty, self.rounds[fold.index()] as u64),

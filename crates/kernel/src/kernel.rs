@@ -34,7 +34,7 @@ ids! {
 
 /// What is done for each index `i` below a length that the caller gives.
 ///
-/// An element's loads come before its stores. The scalar results of a call are the reductions,
+/// An element's loads come before its stores and scatters. The scalar results of a call are the reductions,
 /// then the final states.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Kernel {
@@ -50,6 +50,8 @@ pub struct Kernel {
     pub instructions: Vec<Instruction>,
     /// What is written. No two elements write one place.
     pub stores: Vec<Store>,
+    /// What is written to places that depend on the data. An output with one has no other write.
+    pub scatters: Vec<Scatter>,
     /// What is accumulated over all elements.
     pub reductions: Vec<Reduction>,
     /// What each element hands to the next.
@@ -83,6 +85,9 @@ pub enum Node {
     Load(InputId, Address),
     /// The element of an input at an integer position; outside the array it is 0, and reads nothing.
     Gather(InputId, Value),
+    /// An element of an output that is scattered [`Place::At`] positions, as the elements before
+    /// left it. The position is read as a scatter's is. It is in no fold.
+    Recall(OutputId, Value),
     /// A state, as the element before left it.
     State(StateId),
     /// The number of rounds that a fold has finished, converted to the instruction's integer type.
@@ -136,6 +141,41 @@ pub struct Store {
     pub value: Value,
 }
 
+/// A write that each element makes in its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Scatter {
+    /// The array.
+    pub output: OutputId,
+    /// The place in it.
+    pub place: Place,
+    /// What is written.
+    pub value: Value,
+}
+
+/// Where a [`Scatter`] writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Place {
+    /// At an `I64` position, or at the last if that is outside the array, which is not empty.
+    At(Value),
+    /// Where a `Bool` holds, after what the elements before have written. The array has room for
+    /// every element, and what is left of that room is unspecified.
+    Next(Value),
+}
+
+impl Place {
+    /// The position or the condition.
+    pub fn operand(self) -> Value {
+        let (Place::At(value) | Place::Next(value)) = self;
+        value
+    }
+
+    /// Where a store would need as much of the array as this does.
+    pub fn room(self) -> &'static Address {
+        static ROOMS: [Address; 2] = [Address::strided(0, 0), Address::ELEMENT];
+        &ROOMS[usize::from(matches!(self, Place::Next(_)))]
+    }
+}
+
 /// A value combined over all elements, starting from the operation's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Reduction {
@@ -176,8 +216,8 @@ pub struct State {
 /// A counted loop inside an element, as long for every element.
 ///
 /// Its body is the values that depend on its [`Node::Counter`] or [`Node::Carried`], or on an
-/// address that steps with it, other than through its [`Node::Folded`]. Folds may nest. No store,
-/// reduction, state or fault uses a value of a body.
+/// address that steps with it, other than through its [`Node::Folded`]. Folds may nest. None of
+/// the [`Kernel::roots`] is a value of a body.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fold {
     /// The number of rounds; none if it is negative.
@@ -222,12 +262,34 @@ impl Kernel {
         (0..self.instructions.len() as u32).map(Value)
     }
 
-    /// The values that an element is run for: those of stores, reductions, states and faults.
+    /// The values that an element is run for: those of writes, reductions, states and faults.
     pub fn roots(&self) -> impl Iterator<Item = Value> {
         (self.stores.iter().map(|store| store.value))
+            .chain(self.scatters.iter().flat_map(|it| [it.place.operand(), it.value]))
+            .chain(self.recalls())
             .chain(self.reductions.iter().map(|reduction| reduction.value))
             .chain(self.states.iter().map(|state| state.next))
             .chain(self.faults.iter().copied())
+    }
+
+    /// Every [`Node::Recall`]. Each must be made in its element's turn, so none is ever skipped.
+    pub fn recalls(&self) -> impl Iterator<Item = Value> {
+        let candidates = self.values().take_while(|_| !self.scatters.is_empty());
+        candidates.filter(|&value| matches!(self.node(value), Node::Recall(..)))
+    }
+
+    /// The scatters that are [`Place::At`] a position: each one's output, position and value.
+    pub fn updates(&self) -> impl Iterator<Item = (OutputId, Value, Value)> {
+        self.scatters.iter().filter_map(|&Scatter { output, place, value }| match place {
+            Place::At(position) => Some((output, position, value)),
+            Place::Next(_) => None,
+        })
+    }
+
+    /// Whether some of its work is done one element at a time: see [`Kernel::stages`].
+    #[inline]
+    pub fn has_cycle(&self) -> bool {
+        !self.states.is_empty() || self.updates().next().is_some()
     }
 
     /// Visits the earlier values that one is computed from. For [`Node::Folded`] they are the
@@ -235,7 +297,7 @@ impl Kernel {
     pub fn for_each_operand(&self, value: Value, mut f: impl FnMut(Value)) {
         match *self.node(value) {
             Node::Op(op) => op.for_each_operand(f),
-            Node::Gather(_, position) => f(position),
+            Node::Gather(_, position) | Node::Recall(_, position) => f(position),
             Node::Folded(fold, _) => {
                 for carried in &self.folds[fold.index()].carried {
                     f(carried.initial);

@@ -58,7 +58,7 @@ pub enum Step {
     Element { target: Value, array: ArrayId, index: Value },
     /// Ends the call if a `Bool` holds.
     Fail { when: Value, failure: Failure },
-    /// Defines an array of an `I64` length, which later launches fill completely.
+    /// Defines an array of an `I64` length, which later launches write.
     Allocate { array: ArrayId, length: Value },
     /// Defines an array of constants, given as their bytes in little-endian order.
     Table { array: ArrayId, bytes: Vec<u8> },
@@ -77,7 +77,7 @@ pub struct Launch {
     pub parameters: Vec<Value>,
     /// One for each of the kernel's inputs.
     pub inputs: Vec<ArrayId>,
-    /// One for each of the kernel's outputs. None is also among `inputs`.
+    /// One for each of the kernel's outputs. None is also among `inputs`, unless there is a lag.
     pub outputs: Vec<ArrayId>,
     /// Where the reductions, then the final states, go.
     pub results: Vec<Value>,
@@ -85,6 +85,16 @@ pub struct Launch {
     pub failures: Vec<Failure>,
     /// The length is 0 unless the data is unusual, so this counts as no pass.
     pub rare: bool,
+    /// An `I64`: the elements run in pieces of at most this many, or else of one, and each piece
+    /// may read what those before have written. The kernel has no scatters and no scalar results.
+    pub lag: Option<Value>,
+}
+
+impl Launch {
+    /// Whether its writes depend on the order of its elements, as only the CPU's can.
+    pub fn writes_in_turn(&self) -> bool {
+        self.lag.is_some() || !self.kernel.scatters.is_empty()
+    }
 }
 
 /// Why a call ended early, in the terms of the user's program.

@@ -148,6 +148,7 @@ impl Plan {
             results: Vec::new(),
             failures,
             rare: false,
+            lag: None,
         };
         results.extend(plan.launch(launch).into_iter().map(Operand::Scalar));
         plan.finish(results)

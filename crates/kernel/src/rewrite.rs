@@ -67,7 +67,8 @@ impl<'a> Rewriter<'a> {
         let value = builder.share(Instruction { ty, node });
         if value.index() == ranges.len() {
             let mut is_uniform = match builder.kernel.node(value) {
-                Node::Index | Node::State(_) | Node::Carried(..) | Node::Folded(..) => false,
+                Node::Index | Node::State(_) | Node::Recall(..) => false,
+                Node::Carried(..) | Node::Folded(..) => false,
                 Node::Load(_, address) => address.stride == 0,
                 _ => true,
             };
@@ -184,6 +185,7 @@ impl<'r> Translation<'r> {
                 return self.rewriter.op(self.old.ty(old), op.map_operands(|v| self.get(v)));
             }
             Node::Gather(input, position) => Node::Gather(input, self.get(position).value),
+            Node::Recall(output, position) => Node::Recall(output, self.get(position).value),
             Node::Folded(fold, k) => {
                 let copy = |c: &Carried| Carried {
                     initial: self.get(c.initial).value,
@@ -238,15 +240,17 @@ impl Kernel {
         }
         let mut roots = Kernel {
             stores: self.stores.clone(),
+            scatters: self.scatters.clone(),
             reductions: self.reductions.clone(),
             states: self.states.clone(),
             faults: self.faults.clone(),
             ..Kernel::default()
         };
         roots.rename_roots(|root| translation.get(root).value);
-        let Kernel { stores, reductions, states, faults, .. } = roots;
+        let Kernel { stores, scatters, reductions, states, faults, .. } = roots;
         let mut kernel = Kernel {
             stores,
+            scatters,
             reductions,
             states,
             faults,
@@ -258,7 +262,12 @@ impl Kernel {
     }
 
     fn rename_roots(&mut self, rename: impl Fn(Value) -> Value) {
+        let scatters = self.scatters.iter_mut().flat_map(|scatter| {
+            let (Place::At(operand) | Place::Next(operand)) = &mut scatter.place;
+            [operand, &mut scatter.value]
+        });
         (self.stores.iter_mut().map(|store| &mut store.value))
+            .chain(scatters)
             .chain(self.reductions.iter_mut().map(|reduction| &mut reduction.value))
             .chain(self.states.iter_mut().map(|state| &mut state.next))
             .chain(&mut self.faults)
@@ -276,7 +285,7 @@ impl Kernel {
         for instruction in &mut self.instructions {
             match &mut instruction.node {
                 Node::Op(op) => *op = op.map_operands(rename),
-                Node::Gather(_, position) => *position = rename(*position),
+                Node::Gather(_, at) | Node::Recall(_, at) => *at = rename(*at),
                 Node::Load(_, address) => {
                     address.steps.iter_mut().for_each(|(fold, _)| renumber(fold))
                 }

@@ -81,6 +81,12 @@ impl Kernel {
                 && address.steps.is_empty()
                 && self.is_address(address)
         })?;
+        check_each("scatter", &self.scatters, |&Scatter { output, place, value }| {
+            let wanted = if let Place::At(_) = place { Type::I64 } else { Type::Bool };
+            is(value, self.outputs.get(output.index()))
+                && is(place.operand(), Some(&wanted))
+                && self.writes().filter(|&(to, _)| to == output).count() == 1
+        })?;
         check_each("reduction", &self.reductions, |reduction| {
             ty(reduction.value).is_some_and(|ty| reduction.combine.binary().accepts(ty))
         })?;
@@ -107,6 +113,11 @@ impl Kernel {
             Node::Gather(input, position) => {
                 let element = same(self.inputs.get(input.index()).filter(|_| position < value))?;
                 Some(element && self.ty(position).is_integer())
+            }
+            Node::Recall(output, position) => {
+                let updated = position < value && self.updates().any(|(to, ..)| to == output);
+                let element = same(self.outputs.get(output.index()).filter(|_| updated))?;
+                Some(element && self.ty(position) == Type::I64)
             }
             Node::State(state) => Some(self.ty(self.states.get(state.index())?.next) == ty),
             Node::Counter(fold) => self.folds.get(fold.index()).map(|_| ty.is_integer()),
@@ -247,7 +258,7 @@ impl Defined<'_> {
         let declared = |types: &[Type]| types.iter().copied().map(Some).collect::<Vec<_>>();
         let writable = |(position, output): (usize, &ArrayId)| {
             self.allocated[output.index()]
-                && !inputs.contains(output)
+                && (launch.lag.is_some() || !inputs.contains(output))
                 && !outputs[..position].contains(output)
         };
         let operands = self.scalar(launch.length)? == Type::I64
@@ -255,7 +266,12 @@ impl Defined<'_> {
             && inputs.iter().map(|&array| self.array(array)).eq(declared(&kernel.inputs))
             && outputs.iter().map(|&array| self.array(array)).eq(declared(&kernel.outputs))
             && outputs.iter().enumerate().all(writable)
-            && launch.failures.len() == kernel.faults.len();
+            && launch.failures.len() == kernel.faults.len()
+            && launch.lag.is_none_or(|lag| {
+                self.scalar(lag) == Some(Type::I64)
+                    && results.is_empty()
+                    && kernel.scatters.is_empty()
+            });
         let results = results.iter().map(|&value| self.define(Operand::Scalar(value)));
         Some(operands && results.eq(kernel.result_types().map(Some)))
     }

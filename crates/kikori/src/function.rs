@@ -5,7 +5,7 @@ use crate::{
 };
 use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role};
 use kikori_diagnostic::Diagnostic;
-use kikori_lower::{Entry, Outcome, Reason, Refusal};
+use kikori_lower::{Entry, Outcome, Reason, Refusal, Whole};
 use kikori_vm::{Value, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -17,7 +17,9 @@ pub struct Function {
 }
 
 enum Code {
-    Plan(Arc<Plan>, Executable),
+    Plan(Executable),
+    /// A plan whose arrays at these positions are cut to the lengths that it gives last.
+    Roomy(Executable, Vec<usize>),
     Machine(Machine),
 }
 
@@ -36,8 +38,18 @@ pub(crate) struct Compiled {
     pub program: Program,
     /// Its plans, and the loops that have none.
     pub outcome: Outcome,
-    /// What the VM calls, unless the function is one plan.
-    pub entry: Option<GlobalId>,
+    pub form: Form,
+}
+
+/// How a function is called.
+pub(crate) enum Form {
+    /// As one plan: see [`Whole::roomy`].
+    Plan {
+        roomy: Vec<usize>,
+    },
+    Machine {
+        entry: GlobalId,
+    },
 }
 
 impl Haskell {
@@ -50,12 +62,12 @@ impl Haskell {
             Error::at(Diagnostic::error(program[function].span, unsupported), &self.sources)
         })?;
         let refusal = match self.options.optimise.then(|| entry.plan(&program, &self.sources)) {
-            Some(Ok(plan)) => {
+            Some(Ok(Whole { plan, roomy })) => {
                 return Ok(Compiled {
                     signature,
                     program,
                     outcome: Outcome::of(plan),
-                    entry: None,
+                    form: Form::Plan { roomy },
                 });
             }
             Some(Err(refusal)) => Some(refusal),
@@ -82,7 +94,7 @@ impl Haskell {
             optimised: None,
             ..program[function].clone()
         });
-        Ok(Compiled { signature, program, outcome, entry: Some(entry) })
+        Ok(Compiled { signature, program, outcome, form: Form::Machine { entry } })
     }
 
     pub fn function(
@@ -90,9 +102,13 @@ impl Haskell {
         function: GlobalId,
         elements: &[Type],
     ) -> Result<Function, Error> {
-        let Compiled { signature, program, outcome, entry } = self.compile(function, elements)?;
-        let Some(entry) = entry else {
-            return Function::of_plan(signature, outcome.plans[0].clone(), &self.options.runtime);
+        let Compiled { signature, program, outcome, form } = self.compile(function, elements)?;
+        let entry = match form {
+            Form::Machine { entry } => entry,
+            Form::Plan { roomy } => {
+                let plan = outcome.plans[0].clone();
+                return Function::of_plan(signature, plan, roomy, &self.options.runtime);
+            }
         };
         let warn = |(refusal, _): &(Refusal, _)| Report::new(&refusal.diagnostic(), &self.sources);
         let machine = Machine {
@@ -113,10 +129,12 @@ impl Function {
     pub(crate) fn of_plan(
         signature: Signature,
         plan: Arc<Plan>,
+        roomy: Vec<usize>,
         options: &kikori_runtime::Options,
     ) -> Result<Self, Error> {
-        let executable = Executable::new(plan.clone(), options)?;
-        Ok(Self { signature, warnings: Vec::new(), code: Code::Plan(plan, executable) })
+        let plan = Executable::new(plan, options)?;
+        let code = if roomy.is_empty() { Code::Plan(plan) } else { Code::Roomy(plan, roomy) };
+        Ok(Self { signature, warnings: Vec::new(), code })
     }
 
     /// What it takes and gives.
@@ -129,27 +147,25 @@ impl Function {
         &self.warnings
     }
 
-    /// Its plan, unless it needs the VM.
+    /// The plan of its [`Function::executable`].
     pub fn plan(&self) -> Option<&Arc<Plan>> {
-        match &self.code {
-            Code::Plan(plan, _) => Some(plan),
-            Code::Machine(_) => None,
-        }
+        self.executable().map(Executable::plan)
     }
 
-    /// Its plan on its device, unless it needs the VM. That has the other ways to call it: into the
-    /// caller's memory, block by block, and asynchronously.
+    /// Its plan on its device, unless it needs the VM or the length of a result depends on the data.
+    /// That has the other ways to call it: into the caller's memory, block by block, and asynchronously.
     pub fn executable(&self) -> Option<&Executable> {
         match &self.code {
-            Code::Plan(_, executable) => Some(executable),
-            Code::Machine(_) => None,
+            Code::Plan(executable) => Some(executable),
+            Code::Roomy(..) | Code::Machine(_) => None,
         }
     }
 
     /// Calls it, on several threads where that pays, and gives new arrays.
     pub fn call(&self, arguments: &[Argument]) -> Result<Vec<Returned>, Error> {
         match &self.code {
-            Code::Plan(_, executable) => Ok(executable.call(arguments)?),
+            Code::Plan(executable) => Ok(executable.call(arguments)?),
+            Code::Roomy(executable, roomy) => Ok(cut(executable.call(arguments)?, roomy)?),
             Code::Machine(machine) => machine.call(&self.values(arguments)?),
         }
     }
@@ -180,6 +196,19 @@ impl Function {
             })
             .collect()
     }
+}
+
+fn cut(
+    mut results: Vec<Returned>,
+    roomy: &[usize],
+) -> Result<Vec<Returned>, kikori_runtime::Error> {
+    for &position in roomy.iter().rev() {
+        let length = results.pop().and_then(|length| length.scalar::<i64>());
+        if let (Returned::Array(array), Some(length)) = (&mut results[position], length) {
+            array.truncate(length as usize)?;
+        }
+    }
+    Ok(results)
 }
 
 impl Machine {

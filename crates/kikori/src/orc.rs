@@ -69,7 +69,7 @@ impl Orc {
         }
         let mut options = self.options.runtime.clone();
         options.flush_denormals |= function.uses_floats();
-        Function::of_plan(signature_of(&planned), planned.plan.into(), &options)
+        Function::of_plan(signature_of(&planned), planned.plan.into(), Vec::new(), &options)
     }
 
     pub fn explain(&self, name: &str) -> Result<Explanation, Error> {

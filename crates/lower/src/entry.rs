@@ -3,7 +3,7 @@
 use crate::{
     eval::{Caller, Evaluator, Outer},
     known::Known,
-    plan::assemble,
+    plan::{Planned, assemble},
     refusal::Refusal,
     shape::{Part, Shape, Writer},
 };
@@ -63,6 +63,14 @@ fn unit(span: Span) -> Expr {
 #[error("`{0}` is not a machine number or a vector, nor a tuple or a record of those")]
 pub struct Unsupported(pub String);
 
+/// A function that is one plan.
+pub struct Whole {
+    /// Its arguments and its first results are the function's [`Port`]s.
+    pub plan: Plan,
+    /// The results that are arrays with room to spare. Their true lengths follow the other results.
+    pub roomy: Vec<usize>,
+}
+
 /// A function with its arguments and its result flattened.
 pub struct Entry {
     function: GlobalId,
@@ -111,14 +119,15 @@ impl Entry {
         })
     }
 
-    /// The whole function as one plan, whose arguments and results are its [`Port`]s.
-    pub fn plan(&self, program: &Program, sources: &Sources) -> Result<Plan, Refusal> {
+    /// The whole function as one plan.
+    pub fn plan(&self, program: &Program, sources: &Sources) -> Result<Whole, Refusal> {
         let global = &program[self.function];
         let outer = |binder| Outer { binder, definition: None, evaluated: true };
         let scope: Vec<_> = self.binders.iter().map(outer).collect();
         let evaluator = Evaluator::new(program, Known::find(program), Caller::Host, &scope);
         let evaluated = evaluator.run(&self.call, global.span, true)?;
-        Ok(assemble(evaluated, &global.name, global.span, sources)?.plan)
+        let Planned { plan, roomy, .. } = assemble(evaluated, &global.name, global.span, sources)?;
+        Ok(Whole { plan, roomy })
     }
 
     /// For the VM, where there is no such plan: a function of the parameters that gives the results

@@ -1,13 +1,14 @@
 //! All that lowering knows of the library: its loop primitives.
 
-use kikori_core::{Body, GlobalId, ModuleId, Primitive, Program};
+use kikori_core::{ArrayOp, Body, GlobalId, ModuleId, Primitive, Program};
 
 const MODULE: &str = "Kikori.Internal.Vector.Loop";
+const GIVEN: &str = "Kikori.Internal.Given";
 
 /// The most elements in an array or rounds in a loop, here and in that module.
 pub const LONGEST: i64 = 1 << 44;
 
-/// A function of the library's module of loops, which documents each.
+/// A function of the library's module of loops, or `given`. The library documents each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopKind {
     Generate,
@@ -16,7 +17,10 @@ pub enum LoopKind {
     LazyFold,
     Sum,
     Product,
+    Pack,
+    Update,
     Search,
+    Given,
     Sequential,
 }
 
@@ -29,7 +33,10 @@ impl LoopKind {
             "lazyFoldLoop" => Self::LazyFold,
             "sumLoop" => Self::Sum,
             "productLoop" => Self::Product,
+            "packLoop" => Self::Pack,
+            "updateLoop" => Self::Update,
             "searchLoop" => Self::Search,
+            "given" => Self::Given,
             "sequentially" => Self::Sequential,
             _ => return None,
         })
@@ -40,7 +47,9 @@ impl LoopKind {
         match self {
             Self::Search | Self::Sequential => 2,
             Self::Generate | Self::LazyFold | Self::Sum | Self::Product => 3,
+            Self::Pack | Self::Given => 3,
             Self::Scan | Self::Fold => 4,
+            Self::Update => 5,
         }
     }
 }
@@ -49,7 +58,9 @@ impl LoopKind {
 #[derive(Clone, Copy)]
 pub struct Known {
     pub module: ModuleId,
+    given: ModuleId,
     pub coerce: GlobalId,
+    pub slice: GlobalId,
     pub speculate: GlobalId,
 }
 
@@ -61,9 +72,14 @@ impl Known {
             let found = program.globals.iter().position(|global| is_it(&global.body));
             GlobalId(found.expect("the library declares every primitive") as u32)
         };
-        let module = program.modules.iter().position(|module| &*module.name == MODULE);
+        let module = |name| {
+            let found = program.modules.iter().position(|module| &*module.name == name);
+            ModuleId(found.expect("the library has this module") as u32)
+        };
         Self {
-            module: ModuleId(module.expect("the library has its module of loops") as u32),
+            module: module(MODULE),
+            given: module(GIVEN),
+            slice: primitive(Primitive::Array(ArrayOp::Slice)),
             coerce: primitive(Primitive::Coerce),
             speculate: primitive(Primitive::Speculate),
         }
@@ -72,6 +88,7 @@ impl Known {
     /// Which loop a global is, if it is one.
     pub fn loop_kind(&self, program: &Program, id: GlobalId) -> Option<LoopKind> {
         let global = &program[id];
-        if global.module == self.module { LoopKind::named(&global.name) } else { None }
+        let is_ours = global.module == self.module || global.module == self.given;
+        if is_ours { LoopKind::named(&global.name) } else { None }
     }
 }

@@ -21,6 +21,6 @@ mod rewrite;
 mod shape;
 mod splice;
 
-pub use entry::{Entry, Port, Unsupported};
+pub use entry::{Entry, Port, Unsupported, Whole};
 pub use refusal::{Reason, Refusal};
 pub use rewrite::{Lowered, Outcome, lower_globals};

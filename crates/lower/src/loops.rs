@@ -36,10 +36,32 @@ pub struct Loop {
     pub hazards: Hazards,
     /// The fields of the element that a round makes.
     pub outputs: Vec<Id>,
+    pub writes: Writes,
     pub states: Vec<StateId>,
     pub reductions: Vec<(Combine, Id)>,
     /// It runs only when the data is unusual.
     pub rare: bool,
+}
+
+/// Where a loop's elements go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writes {
+    /// Each to its own position.
+    InPlace,
+    /// Those for which a condition holds, one after the other. Its first reduction counts them.
+    Packed(Id),
+    /// Over the elements of an earlier loop, which nothing else reads, at a position.
+    Over(LoopId, Id),
+}
+
+impl Writes {
+    /// The condition or the position.
+    pub fn operand(self) -> Option<Id> {
+        match self {
+            Writes::InPlace => None,
+            Writes::Packed(operand) | Writes::Over(_, operand) => Some(operand),
+        }
+    }
 }
 
 impl Loop {

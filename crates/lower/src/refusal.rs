@@ -49,6 +49,8 @@ pub enum Reason {
     InnerLength,
     #[error("each element builds a vector of its own and reads it at random; build it outside")]
     InnerVector,
+    #[error("each element runs a loop over those before it; read a fixed number of them")]
+    InnerRecall,
     #[error("the length of a vector depends on the result of another loop")]
     LateLength,
     #[error("it may fail, and whether it is needed is not known before it runs; force it first")]
@@ -61,7 +63,7 @@ pub enum Reason {
     Native,
     #[error("it always fails")]
     Fails,
-    /// The library's own reason, for an operation such as `filter`.
+    /// The library's own reason, for an operation such as `unfoldr`.
     #[error("{0}")]
     Library(String),
     /// A plan would do more work than the VM, which is lazy and slices without copying.

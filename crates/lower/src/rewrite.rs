@@ -148,9 +148,11 @@ impl<'p> Rewriter<'p, '_> {
             ExprKind::Global(id) if self.looping.may_loop(*id) => Some(*id),
             _ => None,
         };
-        if let Some(in_pieces) = self.search_in_pieces(expr) {
+        if let Some((kind, for_vm)) = self.form_for_vm(expr) {
+            let lowered = (kind == LoopKind::Given).then(|| self.attempt(expr, false).ok());
             let unit = self.writer.expr(ExprKind::Con(builtin::make_tuple(0)));
-            return self.rewrite(in_pieces, 0).apply([Argument::Value(unit)]);
+            let by_parts = || self.rewrite(for_vm, 0).apply([Argument::Value(unit)]);
+            return lowered.flatten().unwrap_or_else(by_parts);
         }
         let is_lambda = matches!(&*expr.kind, ExprKind::Lam(..) | ExprKind::TyLam(..));
         if callee.map_or(!is_lambda && attempts < MOST_ATTEMPTS, |id| !self.lowers_itself(id, expr))
@@ -170,15 +172,16 @@ impl<'p> Rewriter<'p, '_> {
         deeper(|| self.rewrite_inside(expr, attempts))
     }
 
-    /// The form of a search that can stop early, if this is a call of that loop.
-    fn search_in_pieces(&self, call: &'p Expr) -> Option<&'p Expr> {
+    /// If this is a call that offers two forms of one thing, the last, which suits the VM.
+    fn form_for_vm(&self, call: &'p Expr) -> Option<(LoopKind, &'p Expr)> {
         let (ExprKind::App(_, last), (head, arguments)) = (&*call.kind, call.spine()) else {
             return None;
         };
         let ExprKind::Global(id) = *head.kind else { return None };
         let values = arguments.iter().filter(|it| matches!(it, Argument::Value(_))).count();
-        let kind = self.writer.known.loop_kind(self.program, id);
-        (kind == Some(LoopKind::Search) && values == LoopKind::Search.arity()).then_some(last)
+        let kind = self.writer.known.loop_kind(self.program, id)?;
+        (matches!(kind, LoopKind::Search | LoopKind::Given) && values == kind.arity())
+            .then_some((kind, last))
     }
 
     /// Whether this is a call of a user's function that gets its own plans, and gains nothing by

@@ -212,6 +212,13 @@ impl<'p> Writer<'p> {
         }
     }
 
+    /// The first elements of an array of some type.
+    pub fn take(&self, length: Expr, array: Expr, ty: &Type) -> Expr {
+        let values = [self.zero(&Type::Con(builtin::INT)), length, array].map(Argument::Value);
+        let element = type_arguments(ty).into_iter().map(Argument::Type);
+        self.expr(ExprKind::Global(self.known.slice)).apply(element.chain(values))
+    }
+
     fn coerce(&self, value: Expr, from: Type, to: Type) -> Expr {
         let arguments = [Argument::Type(from), Argument::Type(to), Argument::Value(value)];
         self.expr(ExprKind::Global(self.known.coerce)).apply(arguments)

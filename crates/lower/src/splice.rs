@@ -6,10 +6,15 @@ use crate::{
 };
 use kikori_core::{Argument, Expr, ExprKind, GlobalId, Pattern, TyVar, Type, VarId, builtin};
 
+fn result_types(planned: &Planned, results: &[Part]) -> Vec<Type> {
+    let lengths = planned.roomy.iter().map(|_| Type::Con(builtin::INT));
+    results.iter().map(|part| part.ty.clone()).chain(lengths).collect()
+}
+
 /// The type of the global that holds a plan: see [`kikori_core::Body::Plan`].
 pub fn plan_type(planned: &Planned, results: &[Part]) -> Type {
     let answer = Type::Var(TyVar(0));
-    let success = Type::curried(results.iter().map(|part| part.ty.clone()), answer.clone());
+    let success = Type::curried(result_types(planned, results), answer.clone());
     let arguments = planned.arguments.iter().map(|(part, _)| part.ty.clone());
     Type::forall([TyVar(0)], Type::curried(arguments.chain([answer.clone(), success]), answer))
 }
@@ -30,8 +35,13 @@ impl Splice<'_> {
     /// original runs instead.
     pub fn write(&self, writer: &mut Writer, is_evaluated: impl Fn(VarId) -> bool) -> Expr {
         let (fallback_binder, fallback) = writer.variable("unlowered", self.ty.clone());
-        let (binders, results): (Vec<_>, Vec<_>) =
-            self.results.iter().map(|part| writer.variable("result", part.ty.clone())).unzip();
+        let types = result_types(self.planned, self.results).into_iter();
+        let (binders, mut results): (Vec<_>, Vec<_>) =
+            types.map(|ty| writer.variable("result", ty)).unzip();
+        let lengths = results.split_off(self.results.len());
+        for (&array, length) in self.planned.roomy.iter().zip(lengths) {
+            results[array] = writer.take(length, results[array].clone(), &self.results[array].ty);
+        }
         let success = Expr::lambda(binders, writer.assemble(self.ty, &mut results.into_iter()));
 
         let mut arguments = Vec::new();

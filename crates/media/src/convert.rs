@@ -33,6 +33,7 @@ fn compile(kernel: Kernel) -> Result<Workspace, Cause> {
         results,
         failures,
         rare: false,
+        lag: None,
     };
     let results = plan.launch(launch).into_iter().map(Operand::Scalar);
     let plan = plan.finish([Operand::Array(output)].into_iter().chain(results).collect());

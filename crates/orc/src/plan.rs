@@ -101,6 +101,7 @@ impl Planner<'_> {
             results: Vec::new(),
             failures: Vec::new(),
             rare: false,
+            lag: None,
         };
         let sums = self.builder.launch(launch).into_iter().map(plan::Operand::Scalar);
         let results = outputs.iter().chain(&accumulators).map(|&at| self.port(at)).collect();

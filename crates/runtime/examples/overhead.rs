@@ -42,6 +42,7 @@ fn plan() -> Plan {
         results: Vec::new(),
         failures: Vec::new(),
         rare: false,
+        lag: None,
     });
     plan.finish(vec![Operand::Array(output)])
 }

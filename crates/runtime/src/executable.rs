@@ -3,7 +3,7 @@
 use crate::script::{ArrayWords, ScalarWord, Script};
 use crate::stage::{Code, Stage};
 use crate::{Argument, Device, Error, RawArgument, RawArray, Returned, Workspace, usage};
-use kikori_kernel::plan::{Operand, Step};
+use kikori_kernel::plan::{Launch, Operand, Step};
 use kikori_kernel::{Array, Denormals, Plan, Slice};
 use std::sync::Arc;
 
@@ -75,12 +75,17 @@ pub(crate) struct Allocated {
 
 impl Executable {
     /// Verifies and compiles a plan. Its rare launches are left until they are needed.
+    /// A plan with a launch that [writes in turn](Launch::writes_in_turn) never goes to a GPU.
     pub fn new(plan: Arc<Plan>, options: &Options) -> Result<Self, Error> {
         plan.verify()?;
+        let mut options = options.clone();
+        if options.device.remote().is_some() && plan.launches().any(Launch::writes_in_turn) {
+            options.device = Device::default();
+        }
         let mut script = Script::new(&plan, options.denormals());
         let stages = plan
             .launches()
-            .map(|launch| Stage::new(launch, &script, options))
+            .map(|launch| Stage::new(launch, &script, &options))
             .collect::<Result<_, _>>()?;
         let (mut allocated, mut tables) = (vec![None; plan.arrays.len()], Vec::new());
         for step in &plan.steps {
@@ -118,7 +123,7 @@ impl Executable {
             matches!(*argument, Operand::Array(array) if usage::works_in_place(&plan, output.words.id, array))
         });
         Ok(Self(Arc::new(Compiled {
-            options: options.clone(),
+            options,
             stages,
             arguments: plan.arguments.iter().map(slot).collect(),
             in_place: in_place.collect(),

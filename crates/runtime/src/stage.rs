@@ -16,6 +16,7 @@ pub(crate) struct Stage {
     pub parameters: Vec<ScalarWord>,
     pub inputs: Vec<ArrayWords>,
     pub outputs: Vec<ArrayWords>,
+    lag: Option<Word>,
     /// The first of the results' words.
     results: Word,
     /// The lengths of the arrays that are used at the index itself.
@@ -41,8 +42,7 @@ impl Stage {
         let outputs: Vec<_> =
             launch.outputs.iter().map(|array| script.arrays[array.index()]).collect();
         let loads = kernel.loads().map(|(input, address)| (address, inputs[input.index()]));
-        let stores =
-            kernel.stores.iter().map(|store| (&store.address, outputs[store.output.index()]));
+        let stores = kernel.writes().map(|(output, address)| (address, outputs[output.index()]));
         let length = script.word(launch.length);
         let (mut plain_bounds, mut other_bounds) = (Vec::new(), Vec::new());
         for (address, array) in loads.chain(stores) {
@@ -62,6 +62,7 @@ impl Stage {
                 .collect(),
             inputs,
             outputs,
+            lag: launch.lag.map(|lag| script.word(lag)),
             results: launch.results.first().map_or(0, |&first| script.word(first)),
             plain_bounds,
             other_bounds,
@@ -96,9 +97,7 @@ impl Stage {
             parameters: self.parameters.iter().map(|scalar| offset(scalar.word)).collect(),
             inputs: self.inputs.iter().map(|array| offset(array.start)).collect(),
             outputs: self.outputs.iter().map(|array| offset(array.start)).collect(),
-            lengths: self
-                .inputs
-                .iter()
+            lengths: (self.inputs.iter().chain(&self.outputs))
                 .map(|array| TableLength::At(offset(array.length)))
                 .collect(),
         };
@@ -148,6 +147,10 @@ impl Stage {
             // SAFETY: the caller's promise.
             return unsafe { self.run_remotely(frame) };
         };
+        if let Some(lag) = self.lag {
+            // SAFETY: the caller's promise.
+            return unsafe { self.run_in_pieces(routine, frame, frame[lag] as i64) };
+        }
         let record = frame.as_mut_ptr();
         // SAFETY: the caller's promise; the layout and the results' words are this frame's.
         let outcome = unsafe {
@@ -158,6 +161,24 @@ impl Stage {
                 routine.call_parallel(record.cast(), length, results, threads)
             }
         };
+        outcome.map_err(|fault| self.failure(fault))
+    }
+
+    #[inline(never)]
+    unsafe fn run_in_pieces(
+        &self,
+        routine: &Routine,
+        frame: &[u64],
+        lag: i64,
+    ) -> Result<(), Error> {
+        let (length, lag) = (frame[self.length] as usize, lag.max(1) as usize);
+        // A piece that ends in a part of a register is slower than a shorter one.
+        let lag = 1 << lag.ilog2();
+        let outcome = (0..length).step_by(lag).try_for_each(|start| {
+            let piece = start..length.min(start + lag);
+            // SAFETY: the caller's promise; and a launch with a lag has no results to write.
+            unsafe { routine.call_range(frame.as_ptr().cast(), piece, [].as_mut_ptr()) }
+        });
         outcome.map_err(|fault| self.failure(fault))
     }
 

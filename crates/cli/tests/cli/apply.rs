@@ -129,15 +129,19 @@ fn a_header_from_a_pipe_gives_every_sample() {
 #[test]
 fn a_function_of_two_passes_or_on_the_vm_sees_the_whole_file() {
     let folder = Folder::new(
-        "normalise xs = V.map (/ (4 * V.maximum xs)) xs\nloud :: V.Vector Float -> V.Vector Float\nloud = V.filter (> 0.45)",
+        "normalise xs = V.map (/ (4 * V.maximum xs)) xs\nloud :: V.Vector Float -> V.Vector Float\nloud = V.filter (> 0.45)\nlisted :: V.Vector Float -> V.Vector Float\nlisted = V.fromList . filter (> 0.45) . V.toList",
     );
     let mut xs = signal(1, 140_000);
     xs[139_999] = 0.75;
     folder.write_wav("in.wav", 16, &[xs.clone()]);
     folder.apply("Own.hs normalise in.wav -o out.wav");
     assert_near(&folder.read_wav("out.wav").1[0], xs.iter().map(|x| x / 3.0), STEP);
-    assert!(folder.apply("Own.hs loud in.wav -o out.wav").1.contains("Own.hs:6:"));
-    assert_near(&folder.read_wav("out.wav").1[0], xs.into_iter().filter(|&x| x > 0.45), 0.0);
+    for (function, on_the_vm) in [("loud", false), ("listed", true)] {
+        let messages = folder.apply(&format!("Own.hs {function} in.wav -o out.wav")).1;
+        assert_eq!(messages.contains("Own.hs:8:"), on_the_vm, "{messages}");
+        let loud = xs.iter().copied().filter(|&x| x > 0.45);
+        assert_near(&folder.read_wav("out.wav").1[0], loud, 0.0);
+    }
 }
 
 #[test]

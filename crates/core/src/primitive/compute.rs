@@ -2,7 +2,7 @@
 
 use super::{IntegerOp, Primitive};
 use crate::{Expr, ExprKind, Literal, Type, builtin};
-use kikori_kernel::{Binary, Compare, Scalar, Type as Lane};
+use kikori_kernel::{Binary, Compare, Op, Scalar, Type as Lane, Value};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
@@ -60,6 +60,10 @@ impl Primitive {
             (Primitive::Unary(op), [S(a)]) => op.evaluate(*a),
             (Primitive::Binary(op), [S(a), S(b)]) => op.evaluate(*a, *b),
             (Primitive::Compare(op), [S(a), S(b)]) => op.evaluate(*a, *b).into(),
+            (Primitive::Fma, [S(a), S(b), S(c)]) => {
+                let op = Op::Fma(Value(0), Value(1), Value(2));
+                op.evaluate(a.ty(), |operand| [*a, *b, *c][operand.index()])
+            }
             (Primitive::Math(function), [S(a)]) => function.evaluate(*a),
             (Primitive::Math2(function), [S(a), S(b)]) => function.evaluate(*a, *b),
             (Primitive::Convert, [S(a)]) => a.convert(result?),

@@ -38,8 +38,8 @@ fn assemble(
         &kernel.legalise(|primitive| isa::supports(options, primitive)).ok()?,
     );
     let ranges = &kernel.ranges(&variant.assumptions(options.denormals));
-    let code =
-        lower::lower(Job { kernel, ranges, layout, set, streaming: variant != Variant::Usual });
+    let (streaming, short) = (variant != Variant::Usual, variant != Variant::Long);
+    let code = lower::lower(Job { kernel, ranges, layout, set, streaming, short });
     machine::assemble(code, options, listing)
         .filter(|_| kernel.faults.len() < (1 << FAULT_BITS) - 1)
 }

@@ -5,6 +5,7 @@
 
 mod lanes;
 mod reduce;
+mod scatter;
 
 use crate::float_mode::FloatMode;
 use crate::routine::read_scalar;
@@ -115,17 +116,19 @@ impl Program {
         let result =
             |position: usize| unsafe { (position < count).then(|| &mut *results.add(position)) };
 
+        let mut ends: SmallVec<[_; 16]> = smallvec::smallvec![range.start; kernel.scatters.len()];
         block.run(&self.stages.uniform, 0..self.block.min(range.len()));
         for start in range.clone().step_by(self.block) {
             let lanes = 0..self.block.min(range.end - start);
             block.start = start;
             block.run(&self.stages.before, lanes.clone());
-            for lane in lanes.clone().filter(|_| !kernel.states.is_empty()) {
+            for lane in lanes.clone().filter(|_| kernel.has_cycle()) {
                 for &(value, state) in &self.states {
                     let bits = result(reducers.len() + state).map_or(0, |bits| *bits);
                     block.lanes(value).set(lane, Scalar::from_bits(kernel.ty(value), bits));
                 }
                 block.run(&self.stages.cycle, lane..lane + 1);
+                block.update(lane);
                 for (bits, state) in (reducers.len()..).map_while(result).zip(&kernel.states) {
                     *bits = block.get(state.next, lane).bits();
                 }
@@ -133,6 +136,7 @@ impl Program {
             block.run(&self.stages.after, lanes.clone());
             block.check_faults(lanes.end)?;
             kernel.stores.iter().for_each(|store| block.store(store, lanes.end));
+            block.append(&mut ends, lanes.end);
             for (reducer, reduction) in reducers.iter_mut().zip(&kernel.reductions) {
                 reducer.push(block.lanes(reduction.value).as_slice().slice(lanes.clone()));
             }
@@ -306,6 +310,9 @@ impl Block<'_> {
                         _ => 0,
                     }
                 });
+            }
+            Node::Recall(output, position) => {
+                self.fill(value, lanes, |block, lane| block.recall(output, position, lane).bits())
             }
             Node::State(_) | Node::Folded(..) => {}
         }

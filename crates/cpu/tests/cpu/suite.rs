@@ -1,7 +1,7 @@
 //! The suite that all back ends share.
 
 use crate::harness::check;
-use kikori_kernel::testing::Suite;
+use kikori_kernel::testing::{Features, Suite};
 
 #[test]
 fn primitives() {
@@ -18,4 +18,6 @@ fn reductions() {
 fn random_kernels() {
     let seeds = std::env::var("KIKORI_SEEDS").map_or(1000, |count| count.parse().unwrap());
     assert_eq!(Suite::default().random_kernels(0..seeds, check), 0);
+    let features = Features { scatters: true, ..Features::default() };
+    assert_eq!(Suite { features }.random_kernels(0..seeds / 4, check), 0);
 }

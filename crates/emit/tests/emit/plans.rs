@@ -27,6 +27,7 @@ pub fn look_up() -> Plan {
             results: Vec::new(),
             failures,
             rare: false,
+            lag: None,
         })
     };
 

@@ -40,6 +40,7 @@ pub fn compile(
         results: Vec::new(),
         failures: (0..kernel.faults.len()).map(|fault| Failure::new(fault.to_string())).collect(),
         rare: false,
+        lag: None,
     };
     let results = plan.launch(launch).into_iter().map(Operand::Scalar);
     let plan = plan.finish(outputs.into_iter().map(Operand::Array).chain(results).collect());

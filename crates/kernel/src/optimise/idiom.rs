@@ -1,7 +1,7 @@
 //! Wide arithmetic that spells out one narrow instruction: saturation, averages, high products.
 
 use crate::term::Term;
-use crate::{Binary, Node, Op, Type, range};
+use crate::{Binary, Compare, Node, Op, Type, range};
 
 pub fn recognise(ty: Type, op: Op<Term>) -> Option<Term> {
     match op {
@@ -115,6 +115,21 @@ fn both_from<'a>(a: Term<'a>, b: Term<'a>, ty: Type) -> Option<(Term<'a>, Term<'
         term.range().fits(ty) && (widened || term.is_uniform())
     };
     (was_narrow(a) && was_narrow(b)).then(|| (a.convert(ty), b.convert(ty)))
+}
+
+/// `x < 0 || n <= x`, as a check of a position has it, is one comparison without signs.
+pub fn outside(op: Op<Term>) -> Option<Term> {
+    let Op::Binary(Binary::Or, a, b) = op else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(below, above)| {
+        let (Op::Compare(Compare::Lt, x, zero), Op::Compare(Compare::Le, limit, same)) =
+            (below.definition()?, above.definition()?)
+        else {
+            return None;
+        };
+        let unsigned = x.ty().unsigned();
+        (x == same && x.ty().is_signed() && zero.integer() == Some(0) && limit.is_uniform())
+            .then(|| x.convert(unsigned).at_least(limit.max(0).convert(unsigned)))
+    })
 }
 
 /// The low bits of a float converted to 64 bits, which it seldom needs. Haskell rounds so.

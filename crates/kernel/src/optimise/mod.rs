@@ -4,7 +4,9 @@ mod algebra;
 mod divide;
 mod guard;
 mod idiom;
+mod latency;
 mod narrow;
+mod relation;
 mod select;
 mod uniform;
 
@@ -20,15 +22,17 @@ impl Kernel {
     pub fn optimise(&self, assumptions: &Assumptions) -> Kernel {
         let kernel = self.rewrite(assumptions, &simplify);
         let kernel = guard::guard(&kernel, assumptions).unwrap_or(kernel);
+        let kernel = latency::shorten(&kernel, assumptions).unwrap_or(kernel);
         if !kernel.computes_with_integers() {
             return kernel;
         }
         let kernel = narrow::narrow(&kernel, assumptions);
-        // These two wait until the widths are settled.
+        // These wait until the widths are settled.
         kernel.rewrite(assumptions, &|rewriter, ty, op| {
             simplify(rewriter, ty, op)
                 .or_else(|| divide::by_constant(op))
                 .or_else(|| idiom::wrapped_float(ty, op))
+                .or_else(|| idiom::outside(op))
         })
     }
 
@@ -42,6 +46,7 @@ fn simplify<'a>(rewriter: &'a Rewriter, ty: Type, op: Op<Term<'a>>) -> Option<Te
     let denormals = rewriter.assumptions.denormals;
     algebra::simplify(ty, op, denormals)
         .or_else(|| select::simplify(op, denormals))
+        .or_else(|| relation::merge(ty, op))
         .or_else(|| idiom::recognise(ty, op))
         .or_else(|| uniform::clamp(op))
 }

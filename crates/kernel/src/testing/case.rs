@@ -33,9 +33,9 @@ impl Case {
         parameters: Vec<Scalar>,
         random: &mut Random,
     ) -> Case {
-        let mut array = |ty, extent: Option<Extent>, gathered: bool| {
-            let len = extent
-                .map_or(if gathered { random.below(300) } else { 0 }, |e| e.last as usize + 1);
+        let mut array = |ty, extent: Option<Extent>, indexed: bool| {
+            let needed = extent.map_or(0, |extent| extent.last as usize + 1);
+            let len = needed + if indexed && needed <= 1 { random.below(300) } else { 0 };
             Array::from_fn(ty, len, |_| random.scalar(ty)).expect("a small array")
         };
         let inputs = ((0..).map(InputId).zip(&kernel.inputs))
@@ -44,7 +44,10 @@ impl Case {
             })
             .collect();
         let outputs = ((0..).map(OutputId).zip(&kernel.outputs))
-            .map(|(id, &ty)| array(ty, kernel.output_extent(id, length, &parameters), false))
+            .map(|(id, &ty)| {
+                let updated = kernel.updates().any(|(output, ..)| output == id);
+                array(ty, kernel.output_extent(id, length, &parameters), updated)
+            })
             .collect();
         Case { kernel, length, denormals: Denormals::Keep, parameters, inputs, outputs }
     }
@@ -71,6 +74,18 @@ impl Case {
         }
     }
 
+    /// How many elements a call appends to an output, if it does.
+    fn appended(&self, output: OutputId) -> Option<usize> {
+        let scatter = self.kernel.scatters.iter().find(|scatter| scatter.output == output)?;
+        let Place::Next(condition) = scatter.place else { return None };
+        let mut counting = self.kernel.clone();
+        let value = Value(counting.instructions.len() as u32);
+        let node = Node::Op(Op::Convert(condition));
+        counting.instructions.push(Instruction { ty: Type::I64, node });
+        counting.reductions = vec![Reduction { combine: Combine::Add, value }];
+        Some(Run::of(&counting, self).results.ok()?[0].to_i64() as usize)
+    }
+
     fn difference(&self, expected: &Run, found: &Run) -> Option<String> {
         let agree = match (&expected.results, &found.results) {
             (Ok(a), Ok(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.agrees_with(*b)),
@@ -79,6 +94,7 @@ impl Case {
         };
         let element = expected.outputs.iter().enumerate().find_map(|(output, array)| {
             let pairs = array.as_slice().iter().zip(found.outputs[output].as_slice().iter());
+            let pairs = pairs.take(self.appended(OutputId(output as u32)).unwrap_or(usize::MAX));
             let (at, (a, b)) = pairs.enumerate().find(|(_, (a, b))| !a.agrees_with(*b))?;
             let inputs: Vec<_> =
                 self.inputs.iter().filter_map(|input| input.as_slice().get(at)).collect();

@@ -3,7 +3,7 @@
 use super::{Case, Random};
 use crate::*;
 
-/// What the kernels of a suite may hold. The default is everything.
+/// What the kernels of a suite may hold. The default is all that a GPU may have.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Features {
@@ -17,6 +17,8 @@ pub struct Features {
     pub folds: bool,
     pub faults: bool,
     pub math: bool,
+    /// Only the CPU has them, so they are not in the default.
+    pub scatters: bool,
     /// Calls that flush denormals.
     pub flushing: bool,
 }
@@ -32,6 +34,7 @@ impl Default for Features {
             folds: true,
             faults: true,
             math: true,
+            scatters: false,
             flushing: true,
         }
     }
@@ -84,8 +87,18 @@ impl Generator<'_> {
         let states =
             if self.features.scans && self.random.one_in(5) { 1 + self.random.below(3) } else { 0 };
         let states: Vec<_> = (0..states).map(|_| self.begin_state()).collect();
+        let updated = (self.features.scatters && self.random.one_in(2)).then(|| self.recall());
         let size = self.random.pick(&[3, 8, 20, 40]);
         self.grow(size);
+        if let Some((output, recalled)) = updated {
+            let position = if self.random.one_in(2) { recalled } else { self.position() };
+            let value = self.operand(self.builder.kernel.outputs[output.index()]);
+            self.builder.kernel.scatters.push(Scatter {
+                output,
+                place: Place::At(position),
+                value,
+            });
+        }
         for (state, ty) in states {
             let next = self.operand(ty);
             self.builder.end_state(state, next);
@@ -103,6 +116,12 @@ impl Generator<'_> {
                 self.store(value);
             }
         }
+        while self.features.scatters && !self.random.one_in(3) {
+            let condition = self.operand(Type::Bool);
+            for _ in 0..=self.random.below(2) {
+                self.builder.scatter(Place::Next(condition), self.random.pick(&self.pool));
+            }
+        }
         while self.features.faults && self.random.one_in(6) {
             let (index, condition) = (self.builder.index(Type::I32), self.operand(Type::Bool));
             let start = self.builder.constant(self.random.below(300) as i32);
@@ -110,6 +129,20 @@ impl Generator<'_> {
             let fault = self.builder.and(late, condition);
             self.builder.fault(fault);
         }
+    }
+
+    /// Mostly small, and now and then outside a small array.
+    fn position(&mut self) -> Value {
+        let position = self.operand(Type::I64);
+        self.builder.binary_with(Binary::And, position, self.random.pick(&[-1, 3, 15, 255]))
+    }
+
+    /// A new output that is read, and the position of that.
+    fn recall(&mut self) -> (OutputId, Value) {
+        let (ty, position) = (self.random.pick(&self.types), self.position());
+        let output = self.builder.add_output(ty);
+        self.pool.push(self.builder.node(ty, Node::Recall(output, position)));
+        (output, position)
     }
 
     fn begin_state(&mut self) -> (StateId, Type) {
@@ -174,7 +207,7 @@ impl Generator<'_> {
         let old = inputs.iter().position(|&input| input == ty).filter(|_| self.random.one_in(3));
         let input = old.map_or_else(|| self.builder.add_input(ty), |old| InputId(old as u32));
         let strides = if self.features.addresses {
-            &[1, 1, 1, 1, 1, 1, 0, 2, 3, 4, 7, -1, -3][..]
+            &[1, 1, 1, 1, 1, 1, 0, 2, 3, 4, 7, 19, -1, -3][..]
         } else {
             &[1]
         };
@@ -267,8 +300,7 @@ impl Generator<'_> {
                     position,
                     self.random.pick(&[-1, 15, 255, 511]),
                 );
-                let table = self.builder.add_input(ty);
-                return Some(self.builder.gather(table, position));
+                return Some(self.gather(ty, position));
             }
             18 if self.features.folds && self.folds.len() < 2 && self.random.one_in(2) => {
                 return Some(self.fold(a, b));
@@ -291,6 +323,24 @@ impl Generator<'_> {
             _ => Op::Binary(self.random.pick(&[Binary::Add, Binary::Sub, Binary::Mul]), a, b),
         };
         op.is_well_typed(ty, |value| self.builder.ty(value)).then(|| self.builder.op(ty, op))
+    }
+
+    /// Gathers at a position, and perhaps at its neighbours, or moving along in each round of a fold.
+    fn gather(&mut self, ty: Type, mut position: Value) -> Value {
+        let table = self.builder.add_input(ty);
+        if let Some(&fold) = self.folds.last().filter(|_| self.random.one_in(2)) {
+            let (wide, round) =
+                (self.builder.convert(Type::I64, position), self.builder.counter(Type::I64, fold));
+            position = self.builder.add(wide, round);
+        }
+        let mut element = self.builder.gather(table, position);
+        while self.random.one_in(2) {
+            let distance = self.random.pick(&[-1, 1, 1, 2, 3, 11, 17]);
+            let near = self.builder.binary_with(Binary::Add, position, distance);
+            let (other, condition) = (self.builder.gather(table, near), self.operand(Type::Bool));
+            element = self.builder.select(condition, element, other);
+        }
+        element
     }
 
     /// Arithmetic as pixel and sample code has it: widen, compute, scale, clamp, narrow.

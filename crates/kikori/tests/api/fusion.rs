@@ -96,7 +96,7 @@ fn taps_that_are_computed_are_stored() {
 #[test]
 fn a_loop_left_to_the_vm_has_its_line_and_reason() {
     for (body, reason) in [
-        ("V.filter even xs", "length of its result"),
+        ("V.concatMap (V.enumFromN 0) xs", "length of its result"),
         ("V.map steps xs where steps n = if n < 2 then 0 else 1 + steps (n `div` 2)", "recurses"),
         ("V.map (\\x -> fromInteger (toInteger x ^ 3 `mod` 7)) xs", "Integer"),
         ("V.map (length . show) xs", "text"),
@@ -116,10 +116,12 @@ fn a_loop_left_to_the_vm_has_its_line_and_reason() {
 
 #[test]
 fn loops_around_one_that_is_left_are_still_kernels() {
-    let module = module("f :: V.Vector Float -> Float\nf = V.sum . V.map sqrt . V.filter (> 0)");
-    assert_eq!(counts(&module, "f"), (2, 2, 1));
-    let results =
-        module.function("f").unwrap().call(&[Slice::new(&[4_f32, -1.0, 9.0]).into()]).unwrap();
+    let module = module(
+        "f :: V.Vector Float -> Float\n\
+         f = V.sum . V.map sqrt . V.unfoldr (\\x -> if x > 9 then Nothing else Just (x, x + 5)) . V.maximum",
+    );
+    assert_eq!(counts(&module, "f"), (2, 1, 1));
+    let results = module.function("f").unwrap().call(&[Slice::new(&[4_f32, -1.0]).into()]).unwrap();
     assert_eq!(results[0].scalar::<f32>(), Some(5.0));
 }
 

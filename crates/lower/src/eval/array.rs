@@ -55,7 +55,6 @@ impl<'p> Evaluator<'p> {
                     (self.array(arguments[2])?, self.start_unless_empty(start, length));
                 return Ok(Value::Array(Array::Slice { of, start, length }.into()));
             }
-            ArrayOp::Keep => return self.refuse(Reason::LateLength),
             ArrayOp::New => {
                 let (lane, length) = (self.last_lane(types)?, self.scalar(arguments[0])?);
                 let elements = vec![self.graph.zero(lane); self.small(length)?];
@@ -131,7 +130,9 @@ impl<'p> Evaluator<'p> {
     pub(super) fn length(&mut self, array: &Array) -> Id {
         match array {
             Array::Stored(stored) => self.graph.length(*stored),
-            Array::Computed(source, _) => self.graph.loops[source.0].length,
+            &(Array::Computed(source, field) | Array::Unfinished(source, field)) => {
+                self.graph.length(Stored::Output(source, field))
+            }
             Array::Slice { length, .. } => *length,
             Array::Choice(condition, a, b) => {
                 let (a, b) = kikori_diagnostic::deeper(|| (self.length(a), self.length(b)));
@@ -154,6 +155,7 @@ impl<'p> Evaluator<'p> {
         self.step(self.span, |this| match array {
             Array::Stored(stored) => Ok(this.read(*stored, position)),
             Array::Computed(source, field) => this.computed_element(*source, *field, position),
+            Array::Unfinished(owner, field) => this.recall(*owner, *field, position),
             Array::Slice { of, start, .. } => {
                 let position = this.graph.binary(Binary::Add, position, *start);
                 this.element(of, position)

@@ -37,8 +37,14 @@ const MOST_WIDENINGS: usize = 8;
 #[derive(Clone)]
 pub enum Recipe<'p> {
     Generate(Value<'p>),
-    Scan { initial: Tree, before: Hazards, step: Value<'p> },
+    Scan {
+        initial: Tree,
+        before: Hazards,
+        step: Value<'p>,
+    },
     Constant(Rc<[Stored]>),
+    /// It cannot be: it is read from memory.
+    None,
 }
 
 impl<'p> Evaluator<'p> {
@@ -60,6 +66,13 @@ impl<'p> Evaluator<'p> {
             (LoopKind::Sum, &[_, length, element]) => self.tree_sum(Combine::Add, length, element),
             (LoopKind::Product, &[_, length, element]) => {
                 self.tree_sum(Combine::Mul, length, element)
+            }
+            (LoopKind::Pack, &[_, length, element]) => self.pack(length, element),
+            (LoopKind::Update, &[_, size, initial, rounds, step]) => {
+                self.update([size, initial], rounds, step)
+            }
+            (LoopKind::Given, &[measure, usage, otherwise]) => {
+                self.given(measure, usage, otherwise)
             }
             // Beside the VM a search goes in pieces, each a plan, so that it can stop early.
             (LoopKind::Search, _) if self.caller == Caller::Vm && self.open_loops == 0 => {
@@ -152,7 +165,12 @@ impl<'p> Evaluator<'p> {
     }
 
     /// One round of a scan: the next state, and the element.
-    fn scanned(&mut self, step: &Value<'p>, state: Thunk, position: Id) -> Eval<(Tree, Tree)> {
+    pub(super) fn scanned(
+        &mut self,
+        step: &Value<'p>,
+        state: Thunk,
+        position: Id,
+    ) -> Eval<(Tree, Tree)> {
         let position = self.ready(Value::Scalar(position));
         match self.apply(step.clone(), &[state, position])? {
             Value::Data(both) => Ok((self.tree(both[0].fields[0])?, self.tree(both[0].fields[1])?)),
@@ -173,32 +191,28 @@ impl<'p> Evaluator<'p> {
         Ok(self.computed(id, &fields, Recipe::Scan { initial, before, step }))
     }
 
-    /// A loop's vector: its element's constructors, around an array for each scalar.
-    fn computed(&mut self, id: LoopId, fields: &Tree, recipe: Recipe<'p>) -> Value<'p> {
-        fn columns<'p>(
-            this: &mut Evaluator<'p>,
-            id: LoopId,
-            tree: &Tree,
-            field: &mut usize,
-        ) -> Value<'p> {
-            match tree {
-                Tree::Scalar(_) => {
-                    *field += 1;
-                    Value::Array(Array::Computed(id, *field - 1).into())
-                }
-                Tree::Data(variants) => {
-                    let (constructor, _, trees) = &variants[0];
-                    let column = |tree| {
-                        let value = columns(this, id, tree, field);
-                        this.ready(value)
-                    };
-                    let fields: Vec<_> = trees.iter().map(column).collect();
-                    this.construct(*constructor, &fields)
-                }
-            }
-        }
+    /// A loop's vector.
+    pub(super) fn computed(&mut self, id: LoopId, fields: &Tree, recipe: Recipe<'p>) -> Value<'p> {
         self.recipes.insert(id, recipe);
-        columns(self, id, fields, &mut 0)
+        self.columns(fields, &mut (0..).map(|field| Array::Computed(id, field)))
+    }
+
+    /// An element's constructors, around the next of the arrays for each scalar.
+    pub(super) fn columns(
+        &mut self,
+        element: &Tree,
+        arrays: &mut impl Iterator<Item = Array>,
+    ) -> Value<'p> {
+        let Tree::Data(variants) = element else {
+            return Value::Array(arrays.next().expect("the arrays never end").into());
+        };
+        let (constructor, _, trees) = &variants[0];
+        let column = |tree| {
+            let value = self.columns(tree, arrays);
+            self.ready(value)
+        };
+        let fields: Vec<_> = trees.iter().map(column).collect();
+        self.construct(*constructor, &fields)
     }
 
     pub(super) fn computed_element(
@@ -228,6 +242,7 @@ impl<'p> Evaluator<'p> {
             }
             Recipe::Generate(_) => self.fill_now(source),
             Recipe::Constant(tables) => Some(tables),
+            Recipe::None => None,
             Recipe::Scan { initial, before, step } => {
                 if let Some(fields) = self.scan_element(source, position, initial, before, &step)? {
                     return Ok(fields);

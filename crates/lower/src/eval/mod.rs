@@ -3,6 +3,7 @@
 mod array;
 mod branch;
 mod fold;
+mod irregular;
 mod looping;
 mod outside;
 mod primitive;

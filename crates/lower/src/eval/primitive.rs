@@ -27,6 +27,7 @@ impl<'p> Evaluator<'p> {
             Primitive::Unary(op) => Op::Unary(op, operand(0)?),
             Primitive::Binary(op) => Op::Binary(op, operand(0)?, operand(1)?),
             Primitive::Compare(op) => Op::Compare(op, operand(0)?, operand(1)?),
+            Primitive::Fma => Op::Fma(operand(0)?, operand(1)?, operand(2)?),
             Primitive::Math(function) => Op::Math(function, operand(0)?),
             Primitive::Math2(function) => Op::Math2(function, operand(0)?, operand(1)?),
             Primitive::Convert => Op::Convert(operand(0)?),

@@ -55,6 +55,8 @@ pub enum Array {
     Stored(Stored),
     /// One field of a loop's elements. It takes memory only if something needs it to.
     Computed(LoopId, usize),
+    /// One field of what a loop that is being evaluated writes over.
+    Unfinished(LoopId, usize),
     Slice {
         of: Rc<Array>,
         start: Id,

@@ -4,12 +4,15 @@
 use super::{Graph, Id, Node};
 use crate::{
     known::LONGEST,
-    loops::{LoopId, Stored},
+    loops::{LoopId, Stored, Writes},
 };
 use kikori_kernel::{Binary, Compare, Op, Type};
 
 /// A proof looks through this many bounds, one inside the other.
 const PROOF_DEPTH: u32 = 5;
+
+/// A length has no bound if that takes more nodes than this to find.
+const MOST_BOUNDED: u32 = 200;
 
 /// The least and the greatest value of an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +59,7 @@ impl Graph {
                 return Some(Range(0, (self.range(self.loops[id.0].length).1 - 1).max(0)));
             }
             Node::Op(op) => op,
-            _ => return None,
+            _ => return self.packed_from(node).map(|length| Range(0, self.range(length).1.max(0))),
         };
         match op {
             Op::Const(value) => {
@@ -73,6 +76,47 @@ impl Graph {
             Op::Binary(op, a, b) => binary_range(op, self.range(a), self.range(b)),
             _ => None,
         }
+    }
+
+    /// If a node counts the elements that a loop has packed, the number that it looked at.
+    fn packed_from(&self, node: Node) -> Option<Id> {
+        let Node::Reduced(source, 0) = node else { return None };
+        matches!(self.loops[source.0].writes, Writes::Packed(_))
+            .then(|| self.loops[source.0].length)
+    }
+
+    /// A length that no other exceeds, and that is known before any loop runs. What depends on a
+    /// loop has one only if it follows from the number of elements that were packed.
+    pub fn room_for(&mut self, length: Id) -> Option<Id> {
+        self.upper_bound(length, &mut { MOST_BOUNDED })
+    }
+
+    fn upper_bound(&mut self, id: Id, budget: &mut u32) -> Option<Id> {
+        if self.stage(id) == 0 {
+            return Some(id);
+        }
+        *budget = budget.checked_sub(1)?;
+        let (op, a, b) = match self.node(id) {
+            Node::Op(Op::Binary(op, a, b)) if self.cannot_wrap(op, a, b) => (op, a, b),
+            Node::Op(Op::Select(_, a, b)) => (Binary::Max, a, b),
+            other => return self.upper_bound(self.packed_from(other)?, budget),
+        };
+        let natural = self.range(a).0 >= 0 && self.range(b).0 >= 0;
+        let (a, b) = match op {
+            // What is known early may be no limit at all, as in `take maxBound`.
+            Binary::Min => {
+                let late: Vec<_> = [a, b].into_iter().filter(|&it| self.stage(it) != 0).collect();
+                return late.into_iter().find_map(|it| self.upper_bound(it, budget));
+            }
+            Binary::Sub | Binary::Div | Binary::DivFloor if natural => {
+                return self.upper_bound(a, budget);
+            }
+            Binary::Add | Binary::Max => (a, b),
+            Binary::Mul if natural => (a, b),
+            _ => return None,
+        };
+        let (a, b) = (self.upper_bound(a, budget)?, self.upper_bound(b, budget)?);
+        self.cannot_wrap(op, a, b).then(|| self.binary(op, a, b))
     }
 
     /// Whether an operation on these `I64` nodes gives what it would on unbounded integers.

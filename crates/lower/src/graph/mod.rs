@@ -6,7 +6,7 @@ mod simplify;
 
 use crate::{
     hazard::{Failure, Hazard, Hazards},
-    loops::{Loop, LoopId, Origin, Scope, State, StateId, Stored, Table},
+    loops::{Loop, LoopId, Origin, Scope, State, StateId, Stored, Table, Writes},
 };
 use bounds::Range;
 use kikori_diagnostic::Span;
@@ -26,6 +26,8 @@ pub enum Node {
     Length(Stored),
     /// The element at a position, or 0 outside the array.
     Read(Stored, Id),
+    /// A field of what a loop is writing over, at a position, as its rounds so far have left it.
+    Recall(LoopId, usize, Id),
     Position(LoopId),
     State(StateId),
     /// A state after its loop's last round.
@@ -146,6 +148,10 @@ impl Graph {
                     stage = stage.max(self.loops[source.0].stage);
                 }
             }
+            Node::Recall(id, _, position) => {
+                depend(position);
+                scope |= self.loops[id.0].own;
+            }
             Node::Position(id) => scope = self.loops[id.0].own,
             Node::Final(id, _) | Node::Reduced(id, _) => {
                 (scope, stage) = (self.loops[id.0].outer, self.loops[id.0].stage);
@@ -179,7 +185,11 @@ impl Graph {
     pub fn length(&mut self, array: Stored) -> Id {
         match array {
             Stored::Argument(..) => self.intern(Type::I64, Node::Length(array)),
-            Stored::Output(source, _) => self.loops[source.0].length,
+            Stored::Output(source, _) => match self.loops[source.0].writes {
+                Writes::InPlace => self.loops[source.0].length,
+                Writes::Packed(_) => self.intern(Type::I64, Node::Reduced(source, 0)),
+                Writes::Over(base, _) => self.loops[base.0].length,
+            },
             Stored::Table(table) => self.int(self.tables[table].elements.len() as i64),
         }
     }
@@ -198,6 +208,7 @@ impl Graph {
             stage: 0,
             hazards: Hazards::NONE,
             outputs: Vec::new(),
+            writes: Writes::InPlace,
             states: Vec::new(),
             reductions: Vec::new(),
             rare: false,
@@ -218,9 +229,10 @@ impl Graph {
 
     /// The values that a loop is defined by, its hazards apart.
     fn roots(&self, id: LoopId) -> impl Iterator<Item = Id> {
-        let Loop { length, outputs, states, reductions, .. } = &self.loops[id.0];
+        let Loop { length, outputs, writes, states, reductions, .. } = &self.loops[id.0];
         let states = states.iter().map(|state| &self.states[state.0]);
         (outputs.iter().chain([length]).copied())
+            .chain(writes.operand())
             .chain(states.flat_map(|state| [state.initial, state.next]))
             .chain(reductions.iter().map(|&(_, share)| share))
     }
@@ -253,7 +265,7 @@ impl Graph {
             if seen.insert(id) {
                 match self.node(id) {
                     Node::Op(op) => op.for_each_operand(|operand| pending.push(operand)),
-                    Node::Read(_, position) => pending.push(position),
+                    Node::Read(_, position) | Node::Recall(.., position) => pending.push(position),
                     Node::Final(inner, _) if self.loops[inner.0].is_inner() => {
                         pending.extend(self.roots(inner));
                     }

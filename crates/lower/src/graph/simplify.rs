@@ -122,6 +122,11 @@ impl Graph {
             (Binary::Add, Some(constant)) => {
                 (left != a).then(|| self.plus(left, left_offset.wrapping_add(constant)))
             }
+            // With its constant outermost, a position shows how near it is to others.
+            (Binary::Mul, Some(factor)) if left != a => {
+                let product = self.binary(op, left, b);
+                Some(self.plus(product, left_offset.wrapping_mul(factor)))
+            }
             (Binary::Sub, Some(constant)) => Some(self.plus(a, constant.wrapping_neg())),
             (Binary::Sub, _) if left == right => {
                 Some(self.int(left_offset.wrapping_sub(right_offset)))

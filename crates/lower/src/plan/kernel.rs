@@ -1,20 +1,23 @@
 //! One group of loops as a kernel, and its launch.
 
-use super::{Assembler, schedule::Group};
+use super::{Assembler, feedback, schedule::Group};
 use crate::{
     graph::{Id, Node},
-    loops::{LoopId, Origin, StateId, Stored},
+    loops::{LoopId, Origin, StateId, Stored, Writes},
 };
 use kikori_diagnostic::deeper;
 use kikori_kernel::{
     self as kernel, Address, Binary, Carried, Fold, FoldId, InputId, Instruction, Kernel, Op,
-    OutputId, ParameterId, Quantity, Reduction, State, Store, Type, Value, plan::Launch,
+    OutputId, ParameterId, Place, Quantity, Reduction, Scatter, State, Store, Type, Value,
+    plan::Launch,
 };
 use rustc_hash::FxHashMap;
 
 struct Extractor<'a, 'b> {
     assembler: &'a mut Assembler<'b>,
     members: &'a [LoopId],
+    /// See [`Launch::lag`].
+    lag: Option<Id>,
     kernel: Kernel,
     values: FxHashMap<Id, Value>,
     instructions: FxHashMap<Instruction, Value>,
@@ -36,6 +39,7 @@ pub fn launch(assembler: &mut Assembler, group: &Group, pass: Option<u32>) -> La
         None => assembler.plan.name.clone(),
     };
     let mut extractor = Extractor {
+        lag: feedback::lag(&mut assembler.graph, &assembler.demands, group.members[0]),
         assembler,
         members: &group.members,
         kernel: Kernel { name, ..Kernel::default() },
@@ -53,7 +57,7 @@ pub fn launch(assembler: &mut Assembler, group: &Group, pass: Option<u32>) -> La
     let failures = extractor.faults();
     extractor.close_states();
 
-    let Extractor { assembler, kernel, parameters, inputs, .. } = extractor;
+    let Extractor { assembler, kernel, parameters, inputs, lag, .. } = extractor;
     let values =
         kernel.reductions.iter().map(|it| it.value).chain(kernel.states.iter().map(|it| it.next));
     let results: Vec<_> =
@@ -66,6 +70,7 @@ pub fn launch(assembler: &mut Assembler, group: &Group, pass: Option<u32>) -> La
         results,
         failures,
         rare: group.rare,
+        lag: lag.map(|lag| assembler.scalar(lag)),
         kernel,
     };
     for (&id, given) in group.results.iter().zip(given) {
@@ -98,7 +103,20 @@ impl Extractor<'_, '_> {
         let value = self.value(self.assembler.graph.loops[source.0].outputs[field]);
         let output = OutputId(self.kernel.outputs.len() as u32);
         self.kernel.outputs.push(self.assembler.graph.element_type(array));
-        self.kernel.stores.push(Store { output, address: Address::ELEMENT, value });
+        let place = match self.assembler.graph.loops[source.0].writes {
+            Writes::Packed(kept) => Place::Next(self.value(kept)),
+            Writes::Over(_, position) if self.lag.is_none() => Place::At(self.value(position)),
+            _ => {
+                return self.kernel.stores.push(Store { output, address: Address::ELEMENT, value });
+            }
+        };
+        self.kernel.scatters.push(Scatter { output, place, value });
+    }
+
+    fn input(&mut self, array: Stored) -> InputId {
+        let input = InputId(position_in(&mut self.inputs, array) as u32);
+        self.kernel.inputs.resize(self.inputs.len(), self.assembler.graph.element_type(array));
+        input
     }
 
     fn result(&mut self, id: Id) -> Given {
@@ -191,12 +209,18 @@ impl Extractor<'_, '_> {
             }
             _ if graph.is_uniform(id) => kernel::Node::Parameter(self.parameter(id)),
             Node::Read(array, position) => {
-                let input = InputId(position_in(&mut self.inputs, array) as u32);
-                self.kernel.inputs.resize(self.inputs.len(), graph.element_type(array));
+                let input = self.input(array);
                 match self.address(id, array, position) {
                     Some(address) => kernel::Node::Load(input, address),
                     None => kernel::Node::Gather(input, self.value(position)),
                 }
+            }
+            Node::Recall(owner, field, position) if self.lag.is_some() => {
+                kernel::Node::Gather(self.input(Stored::Output(owner, field)), self.value(position))
+            }
+            // The loop is alone in its kernel, and all of its fields are outputs.
+            Node::Recall(_, field, position) => {
+                kernel::Node::Recall(OutputId(field as u32), self.value(position))
             }
             Node::Position(owner) => {
                 self.folds.get(&owner).map_or(kernel::Node::Index, |&it| kernel::Node::Counter(it))

@@ -2,6 +2,7 @@
 //! code goes around them.
 
 mod demand;
+mod feedback;
 mod kernel;
 mod schedule;
 
@@ -27,6 +28,8 @@ pub struct Planned {
     pub plan: Plan,
     /// Each argument, and whether Haskell is certain to evaluate it.
     pub arguments: Vec<(Part, bool)>,
+    /// The results that are arrays with room to spare. Their true lengths follow the other results.
+    pub roomy: Vec<usize>,
     /// Whether the plan may do work that a lazy caller, wanting only some results, would not.
     pub eager: bool,
 }
@@ -46,7 +49,8 @@ pub fn assemble(
     span: Span,
     sources: &Sources,
 ) -> Result<Planned, Refusal> {
-    let Evaluated { mut graph, arguments, results, hazards, lazy } = evaluated;
+    let Evaluated { mut graph, arguments, mut results, hazards, lazy } = evaluated;
+    let roomy = add_late_lengths(&mut graph, &mut results);
     let mut demands = demand::demands(&mut graph, hazards, span)?;
     let schedule = schedule::schedule(&mut graph, &mut demands, &results);
     let passes = schedule.groups.iter().filter(|group| !group.rare).count();
@@ -62,14 +66,7 @@ pub fn assemble(
     pending.extend(schedule.groups.iter().map(|group| too_long(&mut assembler.graph, group)));
     assembler.check_ready(&mut pending, |graph, condition| graph.stage(condition) == 0);
     for group in &schedule.groups {
-        for &array in &group.stores {
-            if assembler.graph.stage(group.length) != 0 {
-                return Err(Refusal { span: group.span, reason: Reason::LateLength });
-            }
-            let length = assembler.scalar(group.length);
-            let array = assembler.new_array(array);
-            assembler.plan.steps.push(Step::Allocate { array, length });
-        }
+        group.stores.iter().try_for_each(|&array| assembler.allocate(array, group))?;
     }
     for group in &schedule.groups {
         assembler.check_ready(&mut pending, |graph, condition| {
@@ -90,7 +87,21 @@ pub fn assemble(
         })
         .collect();
     debug_assert_eq!(assembler.plan.verify(), Ok(()), "{}", assembler.plan);
-    Ok(Planned { plan: assembler.plan, arguments, eager })
+    Ok(Planned { plan: assembler.plan, arguments, roomy, eager })
+}
+
+/// Adds to the results each array's length that only a loop can tell, and says which those are.
+fn add_late_lengths(graph: &mut Graph, results: &mut Vec<Leaf>) -> Vec<usize> {
+    let mut roomy = Vec::new();
+    for position in 0..results.len() {
+        let Leaf::Array(array) = results[position] else { continue };
+        let length = graph.length(array);
+        if graph.stage(length) != 0 {
+            roomy.push(position);
+            results.push(Leaf::Scalar(length));
+        }
+    }
+    roomy
 }
 
 fn too_long(graph: &mut Graph, group: &schedule::Group) -> Check {
@@ -115,6 +126,26 @@ impl Assembler<'_> {
         };
         self.plan.arguments.push(operand);
         (part, self.demands.certain.contains(&position))
+    }
+
+    fn allocate(&mut self, array: Stored, group: &schedule::Group) -> Result<(), Refusal> {
+        if let (Stored::Output(_, field), Some(base)) =
+            (array, schedule::overwritten(&self.graph, group.members[0]))
+        {
+            self.arrays.insert(array, self.arrays[&Stored::Output(base, field)]);
+            return Ok(());
+        }
+        // A loop that depends on another for whether it runs at all would allocate in vain.
+        let own = self.graph.loops[group.members[0].0].length;
+        let room = if self.graph.stage(own) == 0 && self.graph.stage(group.length) != 0 {
+            None
+        } else {
+            self.graph.room_for(group.length)
+        };
+        let room = room.ok_or(Refusal { span: group.span, reason: Reason::LateLength })?;
+        let (length, array) = (self.scalar(room), self.new_array(array));
+        self.plan.steps.push(Step::Allocate { array, length });
+        Ok(())
     }
 
     /// Makes those of the checks that can be made now.

@@ -4,7 +4,7 @@ use super::demand::{Demands, Run};
 use crate::{
     eval::Leaf,
     graph::{Graph, Id, Node},
-    loops::{LoopId, Stored},
+    loops::{LoopId, Stored, Writes},
 };
 use kikori_diagnostic::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,9 +70,14 @@ pub fn schedule(graph: &mut Graph, demands: &mut Demands, results: &[Leaf]) -> S
         // A loop that nothing demands is mentioned only by values that are never chosen.
         let never = graph.bool(false);
         demands.runs.entry(id).or_insert_with(|| Run { guard: vec![never], ..Run::default() });
+        let base = overwritten(graph, id);
+        // A field of the vector that is written over may follow from any other.
+        let fields = (0..base.map_or(0, |_| graph.loops[id.0].outputs.len())).map(Product::Output);
+        given.extend(fields.clone());
         given.sort();
         given.dedup();
         wanted = products(graph, inputs(graph, demands, id, &given));
+        wanted.extend(fields.filter_map(|field| Some((base?, field))));
         needed.push((id, given, wanted.clone()));
     }
 
@@ -85,8 +90,10 @@ pub fn schedule(graph: &mut Graph, demands: &mut Demands, results: &[Leaf]) -> S
         let length = graph.select(guard, graph.loops[id.0].length, zero);
         let (rare, span) = (graph.loops[id.0].rare, graph.loops[id.0].span);
         let groups = &mut schedule.groups;
-        let same =
-            groups.iter().position(|it| (it.level, it.length, it.rare) == (level, length, rare));
+        let same = groups.iter().position(|it| {
+            (it.level, it.length, it.rare) == (level, length, rare)
+                && [id, it.members[0]].iter().all(|&it| overwritten(graph, it).is_none())
+        });
         let group = same.unwrap_or_else(|| {
             let (members, stores, results) = Default::default();
             groups.push(Group { members, level, length, stores, results, rare, span });
@@ -104,6 +111,11 @@ pub fn schedule(graph: &mut Graph, demands: &mut Demands, results: &[Leaf]) -> S
     schedule
 }
 
+/// The loop whose elements one writes over. Such a one is a kernel by itself.
+pub fn overwritten(graph: &Graph, id: LoopId) -> Option<LoopId> {
+    if let Writes::Over(base, _) = graph.loops[id.0].writes { Some(base) } else { None }
+}
+
 /// The nodes that a loop computes in order to give these.
 fn inputs(graph: &Graph, demands: &Demands, id: LoopId, given: &[Product]) -> Vec<Id> {
     let (own, run) = (&graph.loops[id.0], &demands.runs[&id]);
@@ -116,7 +128,8 @@ fn inputs(graph: &Graph, demands: &Demands, id: LoopId, given: &[Product]) -> Ve
         },
     });
     let checks = run.checks.iter().chain(&run.faults).map(|&(condition, _)| condition);
-    values.chain(checks).chain(run.guard.iter().copied()).chain([own.length]).collect()
+    let guard = run.guard.iter().copied();
+    values.chain(checks).chain(guard).chain(own.writes.operand()).chain([own.length]).collect()
 }
 
 /// What other kernels must give before these nodes can be computed.

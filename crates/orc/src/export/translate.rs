@@ -13,6 +13,9 @@ pub(super) fn translate(kernel: &Kernel, name: &str) -> Result<Function, Refusal
     if !kernel.states.is_empty() {
         return Err(Refusal::lacks("scan"));
     }
+    if !kernel.scatters.is_empty() {
+        return Err(Refusal::lacks("store to a place that depends on the data"));
+    }
     if kernel.faults.iter().any(|&fault| kernel.constant(fault).is_none_or(|c| c.bits() != 0)) {
         return Err(Refusal::lacks("way to report a failure, such as a division by zero"));
     }
@@ -124,7 +127,7 @@ impl Translator<'_> {
                 .ok_or_else(|| Refusal::lacks(format!("load of {ty} at [{address}]")))?,
             Node::Gather(..) => return Err(Refusal::lacks("gather (a look-up in a table)")),
             Node::Index => return Err(Refusal::lacks("index")),
-            Node::State(_) => return Err(Refusal::lacks("scan")),
+            Node::State(_) | Node::Recall(..) => return Err(Refusal::lacks("scan")),
             Node::Counter(_) | Node::Carried(..) | Node::Folded(..) => {
                 return Err(Refusal::lacks("inner loop"));
             }

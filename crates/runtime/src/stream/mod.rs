@@ -1,6 +1,7 @@
 //! Running a plan block by block, so that its arrays need not be in memory all at once.
 
 mod held;
+mod whole;
 
 use crate::executable::Slot;
 use crate::script::ArrayWords;
@@ -47,7 +48,7 @@ pub enum Turn {
 ///
 /// Any plan can be streamed, and on the CPU gives the bits of a single call. The stream holds what
 /// a loop will still read: a window of an array that is read in order, and the whole of a table, a
-/// temporary, or an array that is read or written out of order.
+/// temporary, or an array that is read or written out of order, as all of a scatter's are.
 pub struct Stream {
     executable: Executable,
     frame: Vec<u64>,
@@ -63,6 +64,8 @@ pub struct Stream {
 enum Phase {
     Scalars,
     Loop(Box<Loop>),
+    /// A launch that cannot be divided into blocks.
+    Whole,
     Done,
 }
 
@@ -160,6 +163,7 @@ impl Stream {
             let step = match self.phase {
                 Phase::Scalars => self.scalars(),
                 Phase::Loop(_) => self.block(),
+                Phase::Whole => self.whole_launch(),
                 Phase::Done => {
                     let results = self.executable.0.scalar_results.iter();
                     return Ok(Turn::Done(results.map(|result| result.get(&self.frame)).collect()));
@@ -229,6 +233,10 @@ impl Stream {
             self.stage += 1;
             return Ok(());
         }
+        if launch.writes_in_turn() {
+            self.phase = Phase::Whole;
+            return Ok(());
+        }
         let sectioned = Sectioned::new(
             &stage.kernel,
             if length <= i32::MAX as u64 { Type::I32 } else { Type::I64 },
@@ -273,6 +281,9 @@ impl Stream {
             return false;
         }
         let mut written = 0;
+        if plan.launches().any(|it| it.writes_in_turn() && it.outputs.contains(&array.id)) {
+            return false;
+        }
         let in_order = plan.steps.iter().filter_map(|step| usage::writer(step, array.id)).all(
             |(launch, output)| {
                 let known = |value: Value| {
@@ -397,6 +408,7 @@ fn block_plan(sectioned: &Sectioned, original: &Launch) -> Plan {
         results: Vec::new(),
         failures,
         rare: false,
+        lag: None,
     });
     plan.finish(
         outputs

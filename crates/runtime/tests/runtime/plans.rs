@@ -31,6 +31,7 @@ fn launch(
         results,
         failures,
         rare: false,
+        lag: None,
     })
 }
 

@@ -4,7 +4,6 @@
 
 mod effect;
 mod files;
-mod keep;
 mod plan;
 mod streams;
 
@@ -129,17 +128,6 @@ impl Vm {
                     count,
                     length: whole.len(),
                 })?)
-            }
-            ArrayOp::Keep => {
-                let (mask, whole) =
-                    (machine.array(first)?.clone(), machine.array(first + 1)?.clone());
-                let mask = mask.as_slice().bytes();
-                let count = mask.iter().take(whole.len()).filter(|&&marked| marked != 0).count();
-                let mut kept = machine.new_array(whole.ty(), count + 1, false)?;
-                keep::keep(mask, whole.as_slice(), kept.as_mut_slice())
-                    .ok_or(ErrorKind::IllTyped)?;
-                machine
-                    .push_array(SharedArray::own(kept).slice(0..count).ok_or(ErrorKind::IllTyped)?)
             }
             ArrayOp::Copy if machine.array(first)?.copy_from(machine.array(first + 1)?) => {
                 machine.construct(0, 0)

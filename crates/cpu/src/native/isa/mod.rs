@@ -96,6 +96,32 @@ pub trait Selection {
         unreachable!("no table fits in registers")
     }
 
+    /// Whether there is [`Selection::gather`].
+    fn gathers(&self) -> bool {
+        false
+    }
+
+    /// For each lane that a mask marks, the element at an address whose index is a vector of signed
+    /// lanes; zeros for the others. The sizes are the elements' and the index's, 4 or 8, and not 4 and 8.
+    fn gather(&mut self, _sizes: [usize; 2], _mask: Register, _table: Memory) -> Register {
+        unreachable!("there is no such instruction")
+    }
+
+    /// Whether there are [`Selection::compress`] and [`Selection::count_lanes`].
+    fn compresses(&self) -> bool {
+        false
+    }
+
+    /// The lanes that a mask marks, in order from lane 0, and then zeros.
+    fn compress(&mut self, _size: usize, _mask: Register, _lanes: Register) -> Register {
+        unreachable!("there is no such instruction")
+    }
+
+    /// How many lanes a mask marks, in a general register.
+    fn count_lanes(&mut self, _size: usize, _mask: Register) -> Register {
+        unreachable!("there is no such instruction")
+    }
+
     /// The low bytes of a general register, in every lane.
     fn broadcast(&mut self, size: usize, general: Register) -> Register;
 

@@ -111,6 +111,26 @@ impl Code {
         }))
     }
 
+    /// From registers of records with as many fields as there are registers, a power of two: one
+    /// register for each field.
+    pub fn transpose(&mut self, size: usize, records: &[Register]) -> Vec<Register> {
+        let (width, (pairs, _)) = (self.width, records.as_chunks::<2>());
+        if pairs.is_empty() {
+            return records.to_vec();
+        }
+        let [even, odd] = [0, 1].map(|parity| {
+            let alternate = |pair: &[Register; 2]| {
+                self.shuffle(&Shuffle::from_fn(width, |byte| {
+                    let from = (2 * (byte / size) + parity) * size + byte % size;
+                    Some((pair[from / width], from % width))
+                }))
+            };
+            let halves: Vec<_> = pairs.iter().map(alternate).collect();
+            self.transpose(size, &halves)
+        });
+        even.into_iter().zip(odd).flat_map(<[Register; 2]>::from).collect()
+    }
+
     /// [`Selection::resize_mask`], for masks that are vectors.
     pub fn resize_vector_mask(
         &mut self,

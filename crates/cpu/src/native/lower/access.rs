@@ -12,7 +12,7 @@ use crate::native::machine::code::Operand;
 use crate::native::machine::instruction::{
     Arithmetic, Class, Condition, Instruction, Memory, Opcode, Register,
 };
-use kikori_kernel::{Address, InputId, Node, ParameterId, Quantity, Type, Value};
+use kikori_kernel::{Address, InputId, Node, OutputId, ParameterId, Quantity, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A load's window and its place there, unless it is a scalar.
-    fn window_of(&self, value: Value) -> Option<(&'a Window, usize)> {
+    pub(super) fn window_of(&self, value: Value) -> Option<(&'a Window, usize)> {
         let (window, place) = self.windows.positions[value.index()];
         let in_vectors = matches!(self.kernel.node(value), Node::Load(..))
             && !self.scalar[value.index()]
@@ -161,14 +161,32 @@ impl<'a> Lowering<'a> {
         let (window, place) = self.window_of(value).filter(|_| self.is_strided(value))?;
         let registers =
             self.values.get(window.leader(), Facet::Memory).cloned().unwrap_or_else(|| {
-                let registers = self.read(window);
+                let mut registers = self.read(window);
+                if window.is_worth_transposing() {
+                    registers.registers = self.transposed(window, &registers).into();
+                }
                 self.values.set(window.leader(), Facet::Memory, registers.clone());
                 registers
             });
+        if window.is_worth_transposing() {
+            let fields = registers.registers.iter().skip(place).step_by(window.places.len());
+            let stride = window.size as isize;
+            return Some(Source { registers: fields.copied().collect(), first: 0, stride });
+        }
         let stride = window.address.stride as isize * window.size as isize;
         let behind =
             if window.is_backwards() { (self.step.lanes - 1) * stride.unsigned_abs() } else { 0 };
         Some(Source { registers: registers.registers, first: behind + place * window.size, stride })
+    }
+
+    /// For each register of lanes in turn, the register of each place.
+    fn transposed(&mut self, window: &Window, records: &Parts) -> Vec<Register> {
+        let parts = records.registers.chunks(window.places.len()).enumerate();
+        let transpose = |(part, records)| {
+            self.serve(part * self.code.width / window.size);
+            self.code.transpose(window.size, records)
+        };
+        parts.flat_map(transpose).collect()
     }
 
     fn bytes_of(&self, window: &Window) -> usize {
@@ -373,6 +391,11 @@ impl<'a> Lowering<'a> {
         if let Some(buffer) = buffer {
             self.copy_present(window, start, buffer);
         }
+    }
+
+    /// The address of an output's element 0.
+    pub(super) fn output(&mut self, output: OutputId) -> Register {
+        self.origin(self.kernel.inputs.len() + output.index(), 1, &Address::ELEMENT).0
     }
 
     /// The address of an input's element 0.

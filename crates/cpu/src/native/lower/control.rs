@@ -1,10 +1,10 @@
-//! The loops and branches inside a step: folds, scans and faults.
+//! The loops and branches inside a step: folds and faults.
 
 use super::values::Parts;
-use super::{FAULT_BITS, Lowering, Step};
+use super::{FAULT_BITS, Lowering};
 use crate::native::isa::Selection;
 use crate::native::machine::instruction::{Arithmetic, Class, Condition, Opcode, Register};
-use crate::stages::{results_of, states_of};
+use crate::stages::results_of;
 use kikori_kernel::{Binary, FoldId, Item, Kernel, Node, Type, Value};
 
 /// A fold that is running.
@@ -85,7 +85,12 @@ impl Lowering<'_> {
         self.folds[id.index()] =
             Some(Round { counter: counting.counter, variables: variables.clone() });
         self.scoped(|this| {
-            this.items(body);
+            for item in body {
+                match *item {
+                    Item::Value(value) if this.read_ahead(id, value) => {}
+                    _ => this.items(std::slice::from_ref(item)),
+                }
+            }
             let next = fold
                 .carried
                 .iter()
@@ -101,7 +106,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn round(&self, fold: FoldId) -> &Round {
+    pub(super) fn round(&self, fold: FoldId) -> &Round {
         self.folds[fold.index()].as_ref().expect("the value is in its fold")
     }
 
@@ -112,72 +117,6 @@ impl Lowering<'_> {
 
     pub(super) fn carried(&self, fold: FoldId, position: usize) -> Parts {
         self.round(fold).variables[position].clone()
-    }
-
-    /// Runs the cycle for each of the step's elements. What it reads of the values before it, and
-    /// what those after it read, passes through the stack.
-    pub(super) fn scan(&mut self) {
-        if let Some(prefixes) = self.prefixes() {
-            return prefixes
-                .iter()
-                .zip(self.states.clone())
-                .for_each(|(prefix, state)| self.scan_prefix(prefix, state));
-        }
-        let (kernel, cycle) = (self.kernel, &self.stages.cycle);
-        let mut imports = Vec::new();
-        for value in free_values(kernel, cycle, kernel.states.iter().map(|state| state.next)) {
-            if !self.scalar[value.index()] {
-                let parts = self.storable(value);
-                imports.push((value, self.set_aside(&parts)));
-            }
-        }
-        let results = kernel
-            .stores
-            .iter()
-            .map(|store| store.value)
-            .chain(kernel.reductions.iter().map(|each| each.value));
-        let mut exports = Vec::new();
-        for value in
-            free_values(kernel, &self.stages.after, results.chain(kernel.faults.iter().copied()))
-        {
-            if self.scalar[value.index()] && !self.is_uniform(value) {
-                exports.push((value, self.buffer(kernel.ty(value).bytes())));
-            }
-        }
-
-        let counting = self.code.start_counting();
-        self.scoped(|this| {
-            let lane = counting.counter;
-            let index = this.code.advance(this.step.index, lane, 1);
-            this.step = Step { lanes: 1, group: 1, index, count: None, scalar: true, ..this.step };
-            for &(value, buffer) in &imports {
-                let element =
-                    this.element(kernel.ty(value), buffer.indexed(lane, kernel.ty(value).bytes()));
-                this.define(value, element);
-            }
-            for (value, state) in states_of(kernel) {
-                let parts = this.loaded(
-                    kernel.ty(value),
-                    Parts::uniform(kernel.ty(value).bytes(), this.states[state]),
-                );
-                this.define(value, parts);
-            }
-            this.items(cycle);
-            for &(value, buffer) in &exports {
-                let parts = this.storable(value);
-                this.code.store(parts.size, buffer.indexed(lane, parts.size), parts.at(0));
-            }
-            let next: Vec<_> =
-                kernel.states.iter().map(|state| this.storable(state.next).at(0)).collect();
-            this.code.assign_all(this.states.iter().copied().zip(next));
-        });
-        self.code.end_counting(counting, 1, self.elements());
-
-        for (value, buffer) in exports {
-            let parts = self.take_back(kernel.ty(value).bytes(), buffer);
-            let parts = self.loaded(kernel.ty(value), parts);
-            self.define(value, parts);
-        }
     }
 
     /// Returns, if a fault holds for an element of the step.

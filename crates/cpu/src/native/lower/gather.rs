@@ -11,7 +11,7 @@ use kikori_kernel::{Binary, Compare, InputId, Node, Op, Type, Value};
 
 /// How a position follows from the index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Course {
+pub enum Course {
     Fixed,
     /// Offset, clamped or wrapped: neighbouring elements are likely to read neighbours.
     Following,
@@ -81,6 +81,14 @@ impl Lowering<'_> {
             });
             return self.loaded(ty, elements);
         }
+        if let Some(field) = self.field(value, input, position) {
+            return self.loaded(ty, field);
+        }
+        let by_instruction = self.has_instruction_for(input, position);
+        if by_instruction && (self.course(position) == Course::Erratic || self.step.count.is_some())
+        {
+            return self.by_instruction(input, position);
+        }
         let (zeros, done) = (self.splat(size, 0), self.code.label());
         let result = self.variables(&zeros, self.step.scalar || self.is_uniform(position));
         let finish = |this: &mut Self, attempt: &dyn Fn(&mut Self, Label) -> Parts| {
@@ -108,7 +116,7 @@ impl Lowering<'_> {
             let near = this.code.can_mask(size)
                 && this.code.table_registers(size) > 0
                 && positions.size >= size;
-            match this.course(position, DEPTH) {
+            match this.course(position) {
                 _ if !whole
                     || positions.uniform
                     || positions.size < 4
@@ -117,11 +125,15 @@ impl Lowering<'_> {
                 Course::Scaled if near => finish(this, &|this, failed| this.nearby(gather, failed)),
                 _ => {}
             }
-            this.assign([(&result, &zeros)]);
-            let elements = if positions.uniform {
-                this.single(gather, done)
+            let elements = if by_instruction {
+                this.by_instruction(input, position)
             } else {
-                this.scattered(gather, done)
+                this.assign([(&result, &zeros)]);
+                if positions.uniform {
+                    this.single(gather, done)
+                } else {
+                    this.scattered(gather, done)
+                }
             };
             this.assign([(&result, &elements)]);
         });
@@ -185,7 +197,11 @@ impl Lowering<'_> {
         })
     }
 
-    fn course(&self, value: Value, depth: usize) -> Course {
+    pub(super) fn course(&self, position: Value) -> Course {
+        self.trace_course(position, DEPTH)
+    }
+
+    fn trace_course(&self, value: Value, depth: usize) -> Course {
         let mut course = match *self.kernel.node(value) {
             _ if self.is_uniform(value) => return Course::Fixed,
             Node::Index => Course::Following,
@@ -202,7 +218,7 @@ impl Lowering<'_> {
         operands
             .retain(|&operand| self.kernel.ty(operand) != Type::Bool && !self.is_uniform(operand));
         if let (Some(depth), true) = (depth.checked_sub(1), course != Course::Erratic) {
-            let courses = operands.into_iter().map(|operand| self.course(operand, depth));
+            let courses = operands.into_iter().map(|operand| self.trace_course(operand, depth));
             course = course.max(courses.min().unwrap_or(Course::Fixed));
         }
         course.max(Course::Following)
@@ -320,8 +336,49 @@ impl Lowering<'_> {
         })
     }
 
-    /// A scalar load for each lane, which is as fast as the gather instructions of most processors.
-    /// If the table is empty, goes to `empty`.
+    fn has_instruction_for(&self, input: InputId, position: Value) -> bool {
+        let short = self.job.short && self.job.layout.length(input) != TableLength::Unchecked;
+        self.code.gathers()
+            && self.kernel.inputs[input.index()].bytes() >= 4
+            && (short || self.fits(position, Type::I32))
+            && !(self.step.scalar || self.is_uniform(position))
+    }
+
+    /// It takes about a cycle a lane, as scalar loads do, but needs no branch and no stack.
+    fn by_instruction(&mut self, input: InputId, position: Value) -> Parts {
+        let (size, ty) = (self.kernel.inputs[input.index()].bytes(), self.kernel.ty(position));
+        let positions = &self.get(position);
+        let within = self.limit(Gather { input, size, positions, ty }).map(|limit| {
+            self.serve(0);
+            let limit = self.code.sharing(|code| code.broadcast(ty.bytes().max(4), limit));
+            Parts::uniform(ty.bytes().max(4), limit)
+        });
+        let wide = match ty.bytes() {
+            ..4 => self.widen_parts(Type::U32, ty.unsigned(), positions),
+            _ => positions.clone(),
+        };
+        let unsigned = if wide.size == 8 { Type::U64 } else { Type::U32 };
+        let within = within.map(|limit| {
+            let masks = self.lanewise([&wide, &limit], |code, [a, b]| {
+                code.compare(Compare::Lt, unsigned, a, b)
+            });
+            self.resize(&masks, size)
+        });
+        let index =
+            if wide.size > size { self.materialise(&self.view_of(position), 4) } else { wide };
+        let (table, width, ratio) = (self.table(input), self.code.width, size / index.size);
+        self.build(size, false, |this, part| {
+            let masks = [within.as_ref().map(|within| within.at(part)), this.active(size, part)];
+            let and = |a, b| this.code.binary(Binary::And, Type::Bool, a, b);
+            let mask = masks.into_iter().flatten().reduce(and);
+            let mask = mask.unwrap_or_else(|| this.code.mask(size, |_| true));
+            let lanes =
+                this.code.slide(index.at(part / ratio), part % ratio * width / 2, width / ratio);
+            this.code.gather([size, index.size], mask, Memory::of(table).indexed(lanes, size))
+        })
+    }
+
+    /// A scalar load for each lane. If the table is empty, goes to `empty`.
     fn scattered(&mut self, gather: Gather, empty: Label) -> Parts {
         let Gather { positions, size, .. } = gather;
         let (ty, wide) = (gather.ty.unsigned(), positions.size);

@@ -95,7 +95,7 @@ impl Lowering<'_> {
         let is_sum =
             matches!(self.kernel.node(value), Node::Op(Op::Binary(Binary::Add | Binary::Sub, ..)));
         let is_word = matches!(self.kernel.ty(value), Type::I32 | Type::U32);
-        let sees_all = self.kernel.states.is_empty() && !self.step.shallow;
+        let sees_all = !self.kernel.has_cycle() && !self.step.shallow;
         if !(is_sum && is_word && sees_all && self.code.multiplies_pairs()) {
             return None;
         }

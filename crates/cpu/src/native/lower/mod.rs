@@ -5,17 +5,21 @@
 //! each value of a scan's cycle, which is run for one element at a time.
 
 mod access;
+mod append;
 mod bytes;
 mod control;
+mod cycle;
 mod gather;
 mod linear;
 mod operate;
 mod periodic;
 mod prefix;
 mod rare;
+mod records;
 mod reduce;
 mod shape;
 mod skeleton;
+mod transpose;
 mod values;
 mod window;
 
@@ -23,7 +27,7 @@ pub use skeleton::FAULT_BITS;
 
 use crate::native::isa;
 use crate::native::machine::code::Code;
-use crate::native::machine::instruction::Register;
+use crate::native::machine::instruction::{Memory, Register};
 use crate::stages::Stages;
 use crate::{InstructionSet, Layout};
 use kikori_kernel::{Item, Kernel, Node, Op, Range, Type, Value};
@@ -37,6 +41,8 @@ pub struct Job<'a> {
     pub set: InstructionSet,
     /// Whether inputs are prefetched, and outputs written past the cache where their alignment allows.
     pub streaming: bool,
+    /// Whether every position in a table of known length fits in 32 bits.
+    pub short: bool,
 }
 
 /// The elements that the code being emitted works on.
@@ -77,6 +83,11 @@ struct Lowering<'a> {
     /// A variable for each state.
     states: Vec<Register>,
     accumulators: Vec<reduce::Accumulator>,
+    appends: Vec<append::Append>,
+    places: cycle::Places,
+    records: records::Records,
+    /// The space on the stack for records that wait to be transposed, and its bytes.
+    rows: Option<(Memory, usize)>,
 }
 
 pub fn lower(job: Job) -> Code {
@@ -111,6 +122,10 @@ pub fn lower(job: Job) -> Code {
         folds: vec![None; kernel.folds.len()],
         states: Vec::new(),
         accumulators: Vec::new(),
+        appends: Vec::new(),
+        places: cycle::Places::default(),
+        records: records::Records::default(),
+        rows: None,
     };
     lowering.routine();
     lowering.code
@@ -163,6 +178,7 @@ impl Lowering<'_> {
             Node::Parameter(parameter) => self.parameter(parameter, ty),
             Node::Index => self.index(ty),
             Node::Gather(input, position) => self.gather(value, input, position),
+            Node::Recall(output, position) => self.recall(ty, output, position),
             Node::Counter(fold) => self.counter(fold, ty),
             Node::Carried(fold, position) => self.carried(fold, position as usize),
         };

@@ -64,7 +64,7 @@ impl Lowering<'_> {
     fn without_sign(&mut self, value: Value) -> (Parts, bool) {
         match *self.kernel.node(value) {
             // Only a scan's cycle cannot see every operand of its operands.
-            Node::Op(Op::Unary(Unary::Neg, negated)) if self.kernel.states.is_empty() => {
+            Node::Op(Op::Unary(Unary::Neg, negated)) if !self.kernel.has_cycle() => {
                 (self.get(negated), true)
             }
             _ => (self.get(value), false),

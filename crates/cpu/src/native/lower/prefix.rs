@@ -19,6 +19,9 @@ impl Lowering<'_> {
     /// One for each state, if that is all that the cycle does.
     pub(super) fn prefixes(&self) -> Option<Vec<Prefix>> {
         let kernel = self.kernel;
+        if kernel.updates().next().is_some() {
+            return None;
+        }
         let prefix = |(position, each): (usize, &State)| {
             let (next, (state, _)) =
                 (each.next, states_of(kernel).find(|&(_, of)| of == position)?);

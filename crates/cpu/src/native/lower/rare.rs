@@ -30,7 +30,7 @@ impl Lowering<'_> {
         self.code.test_lanes(Opcode::Rare(Condition::AnyLane, end), masks.size, any);
         let divisible =
             self.step.count.is_none() && self.step.lanes > self.step.fewest && !result.uniform;
-        let plain = arm.ty != Type::Bool && kernel.folds.is_empty() && kernel.states.is_empty();
+        let plain = arm.ty != Type::Bool && kernel.folds.is_empty() && !kernel.has_cycle();
         self.scoped(|this| {
             let in_pieces = divisible && plain && body.len() > SHORT_ARM;
             let chosen =

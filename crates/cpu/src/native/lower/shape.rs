@@ -98,7 +98,7 @@ impl Lowering<'_> {
         let room = (registers * widest / self.pressure(&census.values).max(widest)).max(1);
         // Long chains of floats wait for results, where short ones and integers wait for memory.
         let floats = census.values.iter().filter(|&&value| kernel.ty(value).is_float()).count();
-        let straight = !census.has_folds && kernel.states.is_empty();
+        let straight = !census.has_folds && !kernel.has_cycle();
         let staggered = straight && floats >= LONG_CHAIN && operations < STAGGERED;
         let interleaved = match operations {
             HEAVY.. => 1,
@@ -108,7 +108,8 @@ impl Lowering<'_> {
         };
         let (group, natural) = ((1 << interleaved.ilog2()) * width / widest, width / narrowest);
         let lanes = match operations {
-            _ if !kernel.states.is_empty() => 32.min(8 * width / widest),
+            _ if kernel.has_cycle() && census.has_folds => group,
+            _ if kernel.has_cycle() => 32.min(8 * width / widest),
             _ if staggered => 2 * group,
             ..LIGHT if straight && !census.has_branches => {
                 group.max(natural).max(4 * width / widest)

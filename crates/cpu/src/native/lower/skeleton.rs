@@ -39,6 +39,7 @@ impl<'a> Lowering<'a> {
         self.code.staggered = shape.staggered;
         self.prologue();
         self.start_reductions(shape.lanes);
+        self.start_appends();
         for &(size, memory) in &states {
             let initial = self.code.broadcast_element(size, memory);
             self.states.push(self.code.variable(initial));
@@ -119,6 +120,7 @@ impl<'a> Lowering<'a> {
             }
         }
         self.load_small_tables();
+        self.find_records();
     }
 
     /// The window that whole steps keep aligned, if any: a store's rather than a load's, and a wide one.
@@ -208,13 +210,14 @@ impl<'a> Lowering<'a> {
 
     fn step(&mut self, before: &[Item]) {
         self.items(before);
-        if !self.kernel.states.is_empty() {
-            self.scan();
+        if self.kernel.has_cycle() {
+            self.cycle();
             self.items(&self.stages.after);
         }
         self.check_faults();
         let assignments = self.accumulate();
         self.store_all();
+        self.append_all();
         self.code.assign_all(assignments);
     }
 }

@@ -40,9 +40,11 @@ pub enum Facet {
     Mask(usize),
     /// The memory that the first load of a window reads, or the table of a gather.
     Memory,
+    /// The address of the fields of the record that a gather stands for.
+    Columns,
 }
 
-const FACETS: usize = 6;
+const FACETS: usize = 7;
 
 /// What has been computed, in nested scopes.
 pub struct Values {
@@ -62,7 +64,8 @@ impl Values {
         let facet = match facet {
             Facet::Mask(size) => size.ilog2() as usize,
             Facet::Itself => 4,
-            Facet::Memory => 5,
+            Facet::Columns => 5,
+            Facet::Memory => 6,
         };
         FACETS * value.index() + facet
     }

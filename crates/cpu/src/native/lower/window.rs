@@ -38,6 +38,11 @@ impl Window {
         self.places.iter().all(Option::is_some)
     }
 
+    /// Whether its places are so many that they are better parted all together than each by itself.
+    pub fn is_worth_transposing(&self) -> bool {
+        matches!(self.address.stride, 8 | 16) && self.is_dense() && self.is_full()
+    }
+
     /// Whether reading a whole record reads past what its element loads, towards the next element's.
     pub fn overhangs(&self) -> bool {
         self.places[if self.is_backwards() { 0 } else { self.places.len() - 1 }].is_none()

@@ -18,7 +18,7 @@ module Data.Vector.Unboxed
 import Kikori.Internal.Vector.Columns
 import Kikori.Internal.Vector.Delayed (reverse)
 import Kikori.Internal.Vector.Folds hiding (bestIndex, choose, foldUntil, fromRight, nonEmpty)
-import Kikori.Internal.Vector.Irregular hiding (construct, scatter, sift, unknownLength)
+import Kikori.Internal.Vector.Irregular hiding (construct, unknownLength)
 import Kikori.Internal.Vector.Lists hiding (append)
 import Kikori.Internal.Vector.Monadic
 import Kikori.Internal.Vector.Producers

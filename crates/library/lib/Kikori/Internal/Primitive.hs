@@ -36,6 +36,8 @@ foreign import prim "Binary.Xor" primXor :: a -> a -> a
 foreign import prim "Binary.Shl" primShl :: a -> a -> a
 foreign import prim "Binary.Shr" primShr :: a -> a -> a
 
+foreign import prim "Fma" primFma :: a -> a -> a -> a
+
 foreign import prim "Compare.Eq" primEq :: a -> a -> Bool
 foreign import prim "Compare.Ne" primNe :: a -> a -> Bool
 foreign import prim "Compare.Lt" primLt :: a -> a -> Bool
@@ -102,7 +104,6 @@ foreign import prim "Array.Length" arrayLength :: Array a -> Int
 foreign import prim "Array.Index" arrayIndex :: Array a -> Int -> a
 foreign import prim "Array.Peek" primPeek :: Array a -> Int -> a
 foreign import prim "Array.Slice" arraySlice :: Int -> Int -> Array a -> Array a
-foreign import prim "Array.Keep" arrayKeep :: Array Bool -> Array a -> Array a
 foreign import prim "Array.New" arrayNew :: Int -> World -> Done (Array a)
 foreign import prim "Array.Write" arrayWrite :: Array a -> Int -> a -> World -> Done ()
 foreign import prim "Array.Copy" arrayCopy :: Array a -> Array a -> World -> Done ()

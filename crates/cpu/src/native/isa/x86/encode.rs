@@ -379,6 +379,17 @@ impl Writer {
             built.set_op_mask(Name::K0 + mask.number() as u32);
             built.set_zeroing_masking(native.masking == Masking::Zero);
         }
+        let index = instruction.memory.and_then(|memory| memory.index);
+        let (Form::Gathering(fraction), Some(&mask), Some(index)) = (native.form, mask, index)
+        else {
+            return self.write(&built, None);
+        };
+        // Nothing else uses `k0`, so the mask waits there.
+        let (mask, spare) = (part(mask, 8), Operand::Register(Name::K0));
+        let first = if fraction == 1 { Name::ZMM0 } else { Name::YMM0 };
+        built.set_memory_index(first + index.number() as u32);
+        self.emit(VEX_Kmovq_kr_km64, &[spare, mask]);
         self.write(&built, None);
+        self.emit(VEX_Kmovq_kr_km64, &[mask, spare]);
     }
 }

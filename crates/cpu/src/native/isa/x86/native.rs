@@ -30,6 +30,8 @@ pub enum Form {
     Extracting,
     /// The operand is one lane.
     Broadcasting,
+    /// The index of the address is this fraction of a vector. The mask is used up.
+    Gathering(u8),
     /// Moves one lane between a vector and a general register.
     Lane,
 }

@@ -407,6 +407,48 @@ impl Selection for Code {
         }
     }
 
+    fn gathers(&self) -> bool {
+        self.is_wide()
+    }
+
+    fn gather(&mut self, [size, index]: [usize; 2], mask: Register, table: Memory) -> Register {
+        let encoding = match (size, index) {
+            (4, _) => Encoding::EVEX_Vpgatherdd_zmm_k1_vm32z,
+            (_, 4) => Encoding::EVEX_Vpgatherdq_zmm_k1_vm32y,
+            _ => Encoding::EVEX_Vpgatherqq_zmm_k1_vm64z,
+        };
+        let row = Row::common(Form::Gathering((size / index) as u8), size as u8, encoding);
+        let zeros = self.splat(1, 0);
+        let gather = self.instruction(row, Masking::Merge, &[zeros, mask], None);
+        self.emit(Class::Vector, gather.with_memory(table))
+    }
+
+    fn compresses(&self) -> bool {
+        self.is_wide()
+    }
+
+    fn compress(&mut self, size: usize, mask: Register, lanes: Register) -> Register {
+        use Encoding::*;
+        let encodings = [
+            EVEX_Vpcompressb_zmmm512_k1z_zmm,
+            EVEX_Vpcompressw_zmmm512_k1z_zmm,
+            EVEX_Vpcompressd_zmmm512_k1z_zmm,
+            EVEX_Vpcompressq_zmmm512_k1z_zmm,
+        ];
+        let row = Row::common(Form::InRegisters, size as u8, sized(size, encodings));
+        self.masked(row, Masking::Zero, &[mask, lanes])
+    }
+
+    fn count_lanes(&mut self, size: usize, mask: Register) -> Register {
+        use Encoding::*;
+        let moves = [VEX_Kmovq_r64_kr, VEX_Kmovd_r32_kr, VEX_Kmovw_r32_kr, VEX_Kmovb_r32_kr];
+        let rows = [(sized(size, moves), if size == 1 { 8 } else { 4 }), (Popcnt_r64_rm64, 8)];
+        rows.into_iter().fold(mask, |operand, (encoding, bytes)| {
+            let row = Row::common(Form::Lane, bytes, encoding);
+            self.emit(Class::General, self.instruction(row, Masking::None, &[operand], None))
+        })
+    }
+
     fn broadcast(&mut self, size: usize, general: Register) -> Register {
         if self.is_wide() {
             let rows = [

@@ -176,7 +176,13 @@ impl Allocator<'_> {
                 self.output.push(moving(class, target, source));
                 continue;
             }
-            // Only cycles remain: one member goes round through memory.
+            // Only cycles remain: one member waits in a spare register, or else in memory.
+            let is_spare = |number: &&u8| expected.iter().all(|(wanted, _)| wanted != *number);
+            if let Some(&spare) = self.available.classes[class as usize].iter().find(is_spare) {
+                self.output.push(moving(class, spare, source));
+                moves.push((target, spare, held));
+                continue;
+            }
             if !held.saved {
                 let store = self.store(held.value, source);
                 self.output.push(store);

@@ -15,8 +15,6 @@ instance (Unbox a, Unbox b) => Unbox (a, b) where
     (as, bs) -> let !a = peek as i; !b = peek bs i in (a, b)
   cut start n v = case unzip v of
     (as, bs) -> let !a = cut start n as; !b = cut start n bs in primCoerce (a, b)
-  keep mask v = case unzip v of
-    (as, bs) -> let !a = keep mask as; !b = keep mask bs in primCoerce (a, b)
   allocate n = do
     as <- allocate n; bs <- allocate n
     pure (primCoerce ((as, bs) :: (Vector a, Vector b)))
@@ -36,8 +34,6 @@ instance (Unbox a, Unbox b, Unbox c) => Unbox (a, b, c) where
     (as, bs, cs) -> let !a = peek as i; !b = peek bs i; !c = peek cs i in (a, b, c)
   cut start n v = case unzip3 v of
     (as, bs, cs) -> let !a = cut start n as; !b = cut start n bs; !c = cut start n cs in primCoerce (a, b, c)
-  keep mask v = case unzip3 v of
-    (as, bs, cs) -> let !a = keep mask as; !b = keep mask bs; !c = keep mask cs in primCoerce (a, b, c)
   allocate n = do
     as <- allocate n; bs <- allocate n; cs <- allocate n
     pure (primCoerce ((as, bs, cs) :: (Vector a, Vector b, Vector c)))
@@ -57,8 +53,6 @@ instance (Unbox a, Unbox b, Unbox c, Unbox d) => Unbox (a, b, c, d) where
     (as, bs, cs, ds) -> let !a = peek as i; !b = peek bs i; !c = peek cs i; !d = peek ds i in (a, b, c, d)
   cut start n v = case unzip4 v of
     (as, bs, cs, ds) -> let !a = cut start n as; !b = cut start n bs; !c = cut start n cs; !d = cut start n ds in primCoerce (a, b, c, d)
-  keep mask v = case unzip4 v of
-    (as, bs, cs, ds) -> let !a = keep mask as; !b = keep mask bs; !c = keep mask cs; !d = keep mask ds in primCoerce (a, b, c, d)
   allocate n = do
     as <- allocate n; bs <- allocate n; cs <- allocate n; ds <- allocate n
     pure (primCoerce ((as, bs, cs, ds) :: (Vector a, Vector b, Vector c, Vector d)))
@@ -78,8 +72,6 @@ instance (Unbox a, Unbox b, Unbox c, Unbox d, Unbox e) => Unbox (a, b, c, d, e) 
     (as, bs, cs, ds, es) -> let !a = peek as i; !b = peek bs i; !c = peek cs i; !d = peek ds i; !e = peek es i in (a, b, c, d, e)
   cut start n v = case unzip5 v of
     (as, bs, cs, ds, es) -> let !a = cut start n as; !b = cut start n bs; !c = cut start n cs; !d = cut start n ds; !e = cut start n es in primCoerce (a, b, c, d, e)
-  keep mask v = case unzip5 v of
-    (as, bs, cs, ds, es) -> let !a = keep mask as; !b = keep mask bs; !c = keep mask cs; !d = keep mask ds; !e = keep mask es in primCoerce (a, b, c, d, e)
   allocate n = do
     as <- allocate n; bs <- allocate n; cs <- allocate n; ds <- allocate n; es <- allocate n
     pure (primCoerce ((as, bs, cs, ds, es) :: (Vector a, Vector b, Vector c, Vector d, Vector e)))
@@ -99,8 +91,6 @@ instance (Unbox a, Unbox b, Unbox c, Unbox d, Unbox e, Unbox f) => Unbox (a, b, 
     (as, bs, cs, ds, es, fs) -> let !a = peek as i; !b = peek bs i; !c = peek cs i; !d = peek ds i; !e = peek es i; !f = peek fs i in (a, b, c, d, e, f)
   cut start n v = case unzip6 v of
     (as, bs, cs, ds, es, fs) -> let !a = cut start n as; !b = cut start n bs; !c = cut start n cs; !d = cut start n ds; !e = cut start n es; !f = cut start n fs in primCoerce (a, b, c, d, e, f)
-  keep mask v = case unzip6 v of
-    (as, bs, cs, ds, es, fs) -> let !a = keep mask as; !b = keep mask bs; !c = keep mask cs; !d = keep mask ds; !e = keep mask es; !f = keep mask fs in primCoerce (a, b, c, d, e, f)
   allocate n = do
     as <- allocate n; bs <- allocate n; cs <- allocate n; ds <- allocate n; es <- allocate n; fs <- allocate n
     pure (primCoerce ((as, bs, cs, ds, es, fs) :: (Vector a, Vector b, Vector c, Vector d, Vector e, Vector f)))
@@ -120,8 +110,6 @@ instance Unbox a => Unbox (Complex a) where
     (as :+ bs) -> let !a = peek as i; !b = peek bs i in (a :+ b)
   cut start n v = case parts v of
     (as :+ bs) -> let !a = cut start n as; !b = cut start n bs in primCoerce (a :+ b)
-  keep mask v = case parts v of
-    (as :+ bs) -> let !a = keep mask as; !b = keep mask bs in primCoerce (a :+ b)
   allocate n = do
     as <- allocate n; bs <- allocate n
     pure (primCoerce ((as :+ bs) :: Complex (Vector a)))

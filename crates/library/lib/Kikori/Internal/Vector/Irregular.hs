@@ -1,21 +1,22 @@
--- | Operations whose lengths or places depend on the data. They run on the VM.
+-- | Operations whose lengths or places depend on the data.
 module Kikori.Internal.Vector.Irregular where
 
 import qualified Data.List as List
+import Kikori.Internal.Given
 import Kikori.Internal.Vector.Columns ()
 import Kikori.Internal.Vector.Delayed
 import Kikori.Internal.Vector.Folds (findIndex)
 import Kikori.Internal.Vector.Lists
 import Kikori.Internal.Vector.Loop
-import Kikori.Internal.Vector.Producers (imap)
 import Kikori.Internal.Vector.Slices (drop, splitAt, take)
 import Kikori.Internal.Vector.Unbox
-import Prelude hiding (break, concat, concatMap, drop, dropWhile, filter, reverse, span, splitAt, take, takeWhile)
+import Kikori.Internal.Vector.Zips (zip)
+import Prelude hiding (break, concat, concatMap, drop, dropWhile, filter, reverse, span, splitAt, take, takeWhile, zip)
 
 infixl 9 //
 
 imapMaybe :: (Unbox a, Unbox b) => (Int -> a -> Maybe b) -> Vector a -> Vector b
-imapMaybe f v = counted v (\n at -> sift n (\i -> element at i (f i)))
+imapMaybe f v = counted v (\n at -> packLoop n (\i -> element at i (f i)))
 {-# INLINE imapMaybe #-}
 
 mapMaybe :: (Unbox a, Unbox b) => (a -> Maybe b) -> Vector a -> Vector b
@@ -23,7 +24,7 @@ mapMaybe f = imapMaybe (\_ -> f)
 {-# INLINE mapMaybe #-}
 
 ifilter :: Unbox a => (Int -> a -> Bool) -> Vector a -> Vector a
-ifilter p !v = unknownLength (keep (imap p v) v)
+ifilter p = imapMaybe (\i x -> if p i x then Just x else Nothing)
 {-# INLINE ifilter #-}
 
 filter :: Unbox a => (a -> Bool) -> Vector a -> Vector a
@@ -31,7 +32,7 @@ filter p = ifilter (\_ -> p)
 {-# INLINE filter #-}
 
 findIndices :: Unbox a => (a -> Bool) -> Vector a -> Vector Int
-findIndices p !v = unknownLength (keep (imap (\_ -> p) v) (imap const v))
+findIndices p = imapMaybe (\i x -> if p x then Just i else Nothing)
 {-# INLINE findIndices #-}
 
 elemIndices :: (Unbox a, Eq a) => a -> Vector a -> Vector Int
@@ -91,25 +92,37 @@ concat parts = unknownLength $ performing $ do
   place 0 parts
 
 concatMap :: (Unbox a, Unbox b) => (a -> Vector b) -> Vector a -> Vector b
-concatMap f v = concat (map f (toList v))
+concatMap f v = counted v $ \n at ->
+  let part i = element at i f
+      -- A product past the limit stays past it.
+      evenly k = delayed (min n (longest `quot` max 1 k + 1) * k) (\j -> peek (part (j `quot` max 1 k)) (j `rem` max 1 k))
+   in given (\i -> size (part i)) evenly (\_ -> concat (map part [0 .. n - 1]))
 {-# INLINE concatMap #-}
 
 constructN, constructrN :: Unbox a => Int -> (Vector a -> a) -> Vector a
-constructN n f = construct n (\v i -> poke v i $! f (cut 0 i v))
-constructrN n f = construct n (\v i -> poke v (n - 1 - i) $! f (cut (n - i) i v))
+constructN n f = construct (atLeastZero n) (\v i -> Step i (f (cut 0 i v)))
+{-# INLINE constructN #-}
+constructrN n f = construct (atLeastZero n) (\v i -> Step (n - 1 - i) (f (cut (n - i) i v)))
+{-# INLINE constructrN #-}
 
 accum, unsafeAccum :: Unbox a => (a -> b -> a) -> Vector a -> [(Int, b)] -> Vector a
-accum f v changes = scatter f v (\change -> mapM_ (uncurry change) changes)
+accum f v changes = sequentially "it takes its changes from a list; give `accumulate` a vector of them" $ performing $ do
+  result <- allocate (size v)
+  copy result v
+  mapM_ (\(i, x) -> let !old = index result i in poke result i $! f old x) changes
+  pure result
 {-# INLINE accum #-}
 unsafeAccum = accum
 
 accumulate, unsafeAccumulate :: (Unbox a, Unbox b) => (a -> b -> a) -> Vector a -> Vector (Int, b) -> Vector a
-accumulate f v changes = counted changes (\n at -> scatter f v (\change -> mapM_ (\k -> case at k of (i, x) -> change i x) [0 .. n - 1]))
+accumulate f v changes = counted v $ \m initial -> counted changes $ \n at ->
+  updateLoop m initial n (\result k -> case at k of (i, x) -> let !old = index result i in Step i (f old x))
 {-# INLINE accumulate #-}
 unsafeAccumulate = accumulate
 
 accumulate_, unsafeAccumulate_ :: (Unbox a, Unbox b) => (a -> b -> a) -> Vector a -> Vector Int -> Vector b -> Vector a
-accumulate_ f v places values = accum f v (zip (toList places) (toList values))
+accumulate_ f v places values = accumulate f v (zip places values)
+{-# INLINE accumulate_ #-}
 unsafeAccumulate_ = accumulate_
 
 (//), unsafeUpd :: Unbox a => Vector a -> [(Int, a)] -> Vector a
@@ -124,31 +137,10 @@ update_, unsafeUpdate_ :: Unbox a => Vector a -> Vector Int -> Vector a -> Vecto
 update_ = accumulate_ (\_ new -> new)
 unsafeUpdate_ = update_
 
--- | The values that a function gives below a length.
-sift :: Unbox a => Int -> (Int -> Maybe a) -> Vector a
-sift n f = unknownLength (limited n `seq` performing (allocate 4 >>= \buffer -> fill buffer 0 0))
-  where
-    fill buffer !kept !i
-      | i == n = pure $! cut 0 kept buffer
-      | otherwise = case f i of
-          Nothing -> fill buffer kept (i + 1)
-          Just x -> append buffer kept x >>= \next -> fill next (kept + 1) (i + 1)
-{-# INLINE sift #-}
-
--- | A copy of a vector, after the changes that an action makes with the function that it is given.
-scatter :: Unbox a => (a -> b -> a) -> Vector a -> ((Int -> b -> IO ()) -> IO ()) -> Vector a
-scatter f v changes = sequentially "it writes to places that depend on the data; compute each element from its position instead" $ performing $ do
-  result <- allocate (size v)
-  copy result v
-  changes (\i x -> let !old = index result i in poke result i $! f old x)
-  pure result
-{-# INLINE scatter #-}
-
-construct :: Unbox a => Int -> (Vector a -> Int -> IO ()) -> Vector a
-construct n write = sequentially "each element may read all those before it; use a scan, whose state has a fixed size" $ performing $ do
-  v <- allocate (atLeastZero n)
-  mapM_ (write v) [0 .. n - 1]
-  pure v
+-- | A vector each of whose elements is made from those that are there already.
+construct :: Unbox a => Int -> (Vector a -> Int -> Step Int a) -> Vector a
+construct n = updateLoop n (\_ -> peek (performing (allocate 1)) 0) n
+{-# INLINE construct #-}
 
 unknownLength :: a -> a
 unknownLength = sequentially "the length of its result depends on the data; keep every element, and map the unwanted ones to a neutral value"

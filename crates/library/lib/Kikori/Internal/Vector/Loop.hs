@@ -1,16 +1,39 @@
 -- | The loops that lowering knows by name, and replaces with kernels. Their definitions here are
 -- what they mean, and what the VM runs when a loop cannot be lowered. No length is negative.
-module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, searchLoop, sumLoop, productLoop, limited, sequentially) where
+module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, packLoop, updateLoop, searchLoop, sumLoop, productLoop, limited, longest, sequentially) where
 
+import Kikori.Internal.Vector.Lists (append)
 import Kikori.Internal.Vector.Unbox
 
 -- | The next state, and an element.
 data Step s a = Step s a
 
 generateLoop :: Unbox a => Int -> (Int -> a) -> Vector a
-generateLoop n element = performing (allocate (limited n) >>= \v -> fill v 0)
-  where fill v !i = if i < n then (poke v i $! element i) >> fill v (i + 1) else pure v
+generateLoop n element = performing (filled n element)
 {-# NOINLINE generateLoop #-}
+
+filled :: Unbox a => Int -> (Int -> a) -> IO (Vector a)
+filled n element = allocate (limited n) >>= \v -> fill v 0
+  where fill v !i = if i < n then (poke v i $! element i) >> fill v (i + 1) else pure v
+{-# INLINE filled #-}
+
+-- | The values that a function gives below a length.
+packLoop :: Unbox a => Int -> (Int -> Maybe a) -> Vector a
+packLoop n element = limited n `seq` performing (allocate 4 >>= \buffer -> fill buffer 0 0)
+  where
+    fill buffer !kept !i
+      | i == n = pure $! cut 0 kept buffer
+      | otherwise = case element i of
+          Nothing -> fill buffer kept (i + 1)
+          Just x -> append buffer kept x >>= \next -> fill next (kept + 1) (i + 1)
+{-# NOINLINE packLoop #-}
+
+-- | A generated vector, after some rounds. Each sees it as it is by then, and gives a position
+-- inside it and the element to put there.
+updateLoop :: Unbox a => Int -> (Int -> a) -> Int -> (Vector a -> Int -> Step Int a) -> Vector a
+updateLoop n initial rounds step = limited rounds `seq` performing (filled n initial >>= \v -> go v 0)
+  where go v !k = if k < rounds then case step v k of Step i x -> (poke v i $! x) >> go v (k + 1) else pure v
+{-# NOINLINE updateLoop #-}
 
 scanLoop :: Unbox a => Int -> s -> (s -> Int -> Step s a) -> Vector a
 scanLoop n initial step = performing (allocate (limited n) >>= \v -> fill v initial 0)
@@ -65,7 +88,9 @@ tree combine identity n element = if limited n == 0 then identity else blocks 0 
 -- | A length, unless no loop could ever get through it.
 limited :: Int -> Int
 limited n = if n > longest then error ("a vector would have more than " ++ show longest ++ " elements") else n
-  where longest = 17592186044416 :: Int
+
+longest :: Int
+longest = 17592186044416
 
 -- | Marks a loop that no kernel can run, with the reason that @kikori explain@ gives.
 sequentially :: String -> a -> a

@@ -13,8 +13,6 @@ class Unbox a where
   index, peek :: Vector a -> Int -> a
   index v i = if i < 0 || i >= size v then error ("index out of bounds " ++ show (i, size v)) else peek v i
   cut :: Int -> Int -> Vector a -> Vector a
-  -- The elements that a mask, which is as long, marks.
-  keep :: Vector Bool -> Vector a -> Vector a
   allocate :: Int -> IO (Vector a)
   poke :: Vector a -> Int -> a -> IO ()
   -- Overwrites the first vector with the second, which is as long.
@@ -33,7 +31,6 @@ instance Unbox EACH where
   index (Vector a) i = arrayIndex a i
   peek (Vector a) i = primPeek a i
   cut start n (Vector a) = Vector (arraySlice start n a)
-  keep (Vector mask) (Vector a) = Vector (arrayKeep mask a)
   allocate n = IO (\world -> case arrayNew n world of Done a -> Done (Vector a))
   poke (Vector a) i x = IO (arrayWrite a i x)
   copy (Vector a) (Vector b) = IO (arrayCopy a b)
@@ -56,7 +53,6 @@ instance Unbox () where
   size v = size (flags v)
   peek _ _ = ()
   cut start n v = primCoerce (cut start n (flags v))
-  keep mask v = primCoerce (keep mask (flags v))
   allocate n = primCoerce (allocate n :: IO (Vector Bool))
   poke _ _ () = pure ()
   copy _ _ = pure ()

@@ -1,0 +1,8 @@
+-- | Asking lowering what it knows. It knows 'given' by name.
+module Kikori.Internal.Given (given) where
+
+-- | One result in two forms. A kernel takes the first where @measure@ plainly gives the same number
+-- for every argument and every element, and passes it that number. The VM takes the second.
+given :: (Int -> Int) -> (Int -> r) -> (() -> r) -> r
+given _measure _usage anyway = anyway ()
+{-# NOINLINE given #-}
