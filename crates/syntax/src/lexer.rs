@@ -8,7 +8,7 @@ use crate::{
 };
 use kikori_diagnostic::{FileId, Span};
 use logos::Logos;
-use unicode_general_category::{GeneralCategory as Category, get_general_category};
+use unicode_properties::{GeneralCategory as Category, UnicodeGeneralCategory};
 
 /// What a token's first characters say. Names and comments are finished by hand: the former depend
 /// on Unicode's tables, and the latter nest.
@@ -214,11 +214,11 @@ fn prefix(text: &str, wanted: fn(char) -> bool) -> &str {
 }
 
 pub(crate) fn is_capital(c: char) -> bool {
-    matches!(get_general_category(c), Category::UppercaseLetter | Category::TitlecaseLetter)
+    matches!(c.general_category(), Category::UppercaseLetter | Category::TitlecaseLetter)
 }
 
 fn is_small(c: char) -> bool {
-    c == '_' || matches!(get_general_category(c), Category::LowercaseLetter | Category::OtherLetter)
+    c == '_' || matches!(c.general_category(), Category::LowercaseLetter | Category::OtherLetter)
 }
 
 fn is_in_word(c: char) -> bool {
@@ -229,7 +229,7 @@ fn is_in_word(c: char) -> bool {
     is_capital(c)
         || is_small(c)
         || matches!(
-            get_general_category(c),
+            c.general_category(),
             ModifierLetter | NonspacingMark | DecimalNumber | LetterNumber | OtherNumber
         )
 }
@@ -240,7 +240,7 @@ pub(crate) fn is_symbol(c: char) -> bool {
         return "!#$%&*+./<=>?@\\^|-~:".contains(c);
     }
     matches!(
-        get_general_category(c),
+        c.general_category(),
         MathSymbol
             | CurrencySymbol
             | ModifierSymbol

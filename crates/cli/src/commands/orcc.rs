@@ -2,10 +2,9 @@
 
 use crate::failure::Failure;
 use kikori::Options;
-use kikori_kernel::Denormals;
+use kikori::emit::{Denormals, c};
 use kikori_media::PIPE;
 use kikori_orc::orcc::{self, PlainC};
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -86,10 +85,9 @@ impl Orcc {
             no_backup: self.no_backup,
         };
         let function = |name: &str, kernel: &_| {
-            kikori_emit::c::function(name, kernel, Denormals::Flush)
-                .map_err(|error| error.to_string())
+            c::function(name, kernel, Denormals::Flush).map_err(|error| error.to_string())
         };
-        let plain = PlainC { prelude: kikori_emit::c::PRELUDE, function: &function };
+        let plain = PlainC { prelude: c::PRELUDE, function: &function };
         let (text, default) = if self.header {
             (orcc::header(program, &options, &plain), "out.h")
         } else {
@@ -101,9 +99,7 @@ impl Orcc {
         let text = text.map_err(|error| Failure::Unsuitable(error.to_string()))?;
         match self.output.as_deref().unwrap_or(default.as_ref()) {
             path if path == Path::new(PIPE) => io::stdout().write_all(text.as_bytes())?,
-            path => fs::write(path, text).map_err(|cause| {
-                Failure::Unsuitable(format!("cannot write {}: {cause}", path.display()))
-            })?,
+            path => kikori_media::write_whole(path, text.as_bytes())?,
         }
         Ok(ExitCode::SUCCESS)
     }
