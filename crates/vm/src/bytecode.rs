@@ -3,7 +3,7 @@
 //! An instruction that needs the value of an operand evaluates it in place and starts again, and one
 //! that finds no room collects garbage and starts again. So each knows which registers are live.
 
-use crate::immediate::Immediate;
+use crate::{immediate::Immediate, register_set::RegisterSet};
 use kikori_core::{GlobalId, Literal, Name, Primitive, Type};
 use kikori_diagnostic::Span;
 use kikori_kernel::{Plan, Type as Lane};
@@ -38,8 +38,10 @@ pub(crate) struct Instruction {
     /// What it writes, after it has read every operand.
     pub results: Registers,
     pub operands: Registers,
-    /// The registers that it or a later instruction reads before writing them, in ascending order.
-    pub live: Registers,
+    /// The registers that it or a later instruction reads before writing them. The linker finds
+    /// them, so they are not stored.
+    #[serde(skip)]
+    pub live: RegisterSet,
     pub span: Span,
 }
 
@@ -51,7 +53,15 @@ impl Instruction {
 
     /// The size of its frame while it waits.
     pub fn depth(&self) -> usize {
-        self.live.last().map_or(0, |&last| last as usize + 1)
+        self.live.end() as usize
+    }
+
+    /// Leaves out the arguments of a jump that are in place already.
+    pub fn drop_idle_moves(&mut self) {
+        if self.opcode == Opcode::Jump {
+            let moves = self.results.iter().copied().zip(self.operands.iter().copied());
+            (self.results, self.operands) = moves.filter(|(to, from)| to != from).unzip();
+        }
     }
 
     /// The global whose code or value it uses.

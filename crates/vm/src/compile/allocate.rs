@@ -1,10 +1,12 @@
-//! Finds what is live at each instruction, and packs a routine's registers into a small frame.
+//! Packs a routine's registers into a small frame.
 
 use super::builder::Builder;
 use crate::{
     ErrorKind,
-    bytecode::{Instruction, MOST_REGISTERS, Opcode, Payload, Register, Registers},
+    bytecode::{Instruction, MOST_REGISTERS, Opcode, Payload, Register},
     error::Result,
+    liveness::find_live,
+    register_set::RegisterSet,
 };
 
 /// Appends a finished routine to a unit's instructions.
@@ -16,10 +18,10 @@ pub(super) fn allocate(mut routine: Builder, unit: &mut Vec<Instruction>) -> Res
     let places = assign(&code, &routine)?;
     for instruction in &mut code {
         let Instruction { results, operands, live, .. } = instruction;
-        for register in results.iter_mut().chain(operands).chain(live.iter_mut()) {
+        for register in results.iter_mut().chain(operands) {
             *register = places[*register as usize];
         }
-        live.sort_unstable();
+        *live = RegisterSet::EMPTY;
     }
     for position in 0..code.len() {
         if code[position].opcode == Opcode::Jump {
@@ -40,33 +42,6 @@ fn resolve_labels(code: &mut [Instruction], labels: u32) {
     }
     for target in code.iter_mut().flat_map(|instruction| &mut instruction.targets) {
         *target = positions[*target as usize];
-    }
-}
-
-fn find_live(code: &mut [Instruction]) {
-    let mut live = Vec::new();
-    let mut unsettled = true;
-    while std::mem::take(&mut unsettled) {
-        let mut looped = vec![false; code.len()];
-        for position in (0..code.len()).rev() {
-            let instruction = &code[position];
-            live.clear();
-            if instruction.opcode.goes_on() {
-                let after = code[position + 1].live.iter();
-                live.extend(after.filter(|register| !instruction.results.contains(register)));
-            }
-            for &target in &instruction.targets {
-                live.extend_from_slice(&code[target as usize].live);
-                looped[target as usize] |= (target as usize) < position;
-            }
-            live.extend_from_slice(&instruction.operands);
-            live.sort();
-            live.dedup();
-            if live.len() != instruction.live.len() {
-                code[position].live = live[..].into();
-                unsettled |= looped[position];
-            }
-        }
     }
 }
 
@@ -94,45 +69,42 @@ fn wishes(code: &[Instruction], registers: usize) -> Vec<Option<Wish>> {
     wishes
 }
 
+const UNPLACED: Register = Register::MAX;
+
 /// Gives each result the lowest place that nothing live holds. Since writes come before reads in
 /// the order of the code, whatever is live by then has its place.
 fn assign(code: &[Instruction], routine: &Builder) -> Result<Vec<Register>> {
-    const UNPLACED: Register = Register::MAX;
     let wishes = wishes(code, routine.registers());
     let mut places = vec![UNPLACED; routine.registers()];
     for (place, &parameter) in routine.parameters.iter().enumerate() {
         places[parameter as usize] = place as Register;
     }
     let mut widest = routine.parameters.len();
-    let mut taken_at = vec![usize::MAX; routine.registers() + crate::bytecode::MOST_ARGUMENTS];
+    let mut arriving: Vec<Option<Held>> = vec![None; code.len()];
     for (position, instruction) in code.iter().enumerate() {
         widest = widest.max(instruction.operands.len());
-        if instruction.results.is_empty() {
+        let held = arriving[position].take().unwrap_or_default().only(&instruction.live, &places);
+        for &target in instruction.targets.iter().filter(|&&target| target as usize > position) {
+            arriving[target as usize].get_or_insert_with(|| held.clone());
+        }
+        if !instruction.opcode.goes_on() {
             continue;
         }
-        for &register in &code[position + 1].live {
-            if let Some(taken) = taken_at.get_mut(places[register as usize] as usize) {
-                *taken = position;
-            }
-        }
-        let mut lowest = 0;
+        let mut held = held.only(&code[position + 1].live.without(&instruction.results), &places);
         for &result in &instruction.results {
-            if places[result as usize] != UNPLACED {
-                continue;
+            if places[result as usize] == UNPLACED {
+                let wished = wishes[result as usize].map(|wish| match wish {
+                    Wish::At(place) => place,
+                    Wish::With(other) => places[other as usize],
+                });
+                let is_free = |&place: &Register| place != UNPLACED && !held.places.contains(place);
+                let place = wished.filter(is_free).unwrap_or_else(|| held.places.lowest_absent());
+                places[result as usize] = place;
+                widest = widest.max(place as usize + 1);
             }
-            while taken_at[lowest] == position {
-                lowest += 1;
-            }
-            let wished = wishes[result as usize].map(|wish| match wish {
-                Wish::At(place) => place as usize,
-                Wish::With(other) => places[other as usize] as usize,
-            });
-            let is_free = |&place: &usize| taken_at.get(place).is_some_and(|&at| at != position);
-            let place = wished.filter(is_free).unwrap_or(lowest);
-            taken_at[place] = position;
-            places[result as usize] = place as Register;
-            widest = widest.max(place + 1);
+            held.add(result, &places);
         }
+        arriving[position + 1] = Some(held);
     }
     if widest > MOST_REGISTERS {
         return Err(ErrorKind::TooWide { limit: MOST_REGISTERS }.into());
@@ -140,15 +112,38 @@ fn assign(code: &[Instruction], routine: &Builder) -> Result<Vec<Register>> {
     Ok(places)
 }
 
-/// Pairs a jump's arguments with the parameters that they fill, but for those already in place.
+/// Some registers that are in the frame together, and their places.
+#[derive(Clone, Default)]
+struct Held {
+    registers: RegisterSet,
+    places: RegisterSet,
+}
+
+impl Held {
+    fn add(&mut self, register: Register, places: &[Register]) {
+        self.registers = self.registers.with(&[register]);
+        self.places = self.places.with(&[places[register as usize]]);
+    }
+
+    /// The same for other registers, in time that grows with how many come and go, or stay.
+    fn only(mut self, registers: &RegisterSet, places: &[Register]) -> Held {
+        if registers.len() < self.registers.len() / 2 {
+            self = Held::default();
+        }
+        let mut taken = self.places;
+        let place = |register| [places[register as usize]];
+        self.registers.difference(registers).for_each(|gone| taken = taken.without(&place(gone)));
+        registers.difference(&self.registers).for_each(|new| taken = taken.with(&place(new)));
+        Held { registers: registers.clone(), places: taken }
+    }
+}
+
+/// Gives a jump, as its results, the parameters that its arguments fill.
 fn write_moves(code: &mut [Instruction], position: usize) {
-    let parameters: Registers = match code[position].targets.first() {
+    code[position].results = match code[position].targets.first() {
         Some(&label) => code[label as usize].results.clone(),
         None => (0..code[position].operands.len() as Register).collect(),
     };
-    let jump = &mut code[position];
-    let moves = parameters.into_iter().zip(std::mem::take(&mut jump.operands));
-    (jump.results, jump.operands) = moves.filter(|(to, from)| to != from).unzip();
 }
 
 /// Leaves out the labels, and the jumps that do nothing.
@@ -158,7 +153,7 @@ fn append(code: Vec<Instruction>, unit: &mut Vec<Instruction>) {
     for (position, instruction) in code.into_iter().enumerate() {
         positions.push(unit.len() as u32);
         let is_idle = instruction.opcode == Opcode::Jump
-            && instruction.operands.is_empty()
+            && instruction.operands == instruction.results
             && instruction.targets[..] == [position as u32 + 1];
         if instruction.opcode != Opcode::Label && !is_idle {
             unit.push(instruction);

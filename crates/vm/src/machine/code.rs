@@ -7,6 +7,8 @@ use super::word::{Header, Word};
 use crate::{
     bytecode::{Info, Instruction, MOST_ARGUMENTS, Opcode, Payload, Register, Static, Unit},
     error::Result,
+    liveness::find_live,
+    register_set::RegisterSet,
     source::Source,
 };
 use kikori_core::GlobalId;
@@ -90,7 +92,7 @@ impl Code {
         };
         code.marks.number(&Span::NONE);
         let with_live = |opcode, payload, live: usize| Instruction {
-            live: (0..live as Register).collect(),
+            live: RegisterSet::EMPTY.with(&Vec::from_iter(0..live as Register)),
             ..Instruction::new(opcode, payload)
         };
         let mut instructions = vec![
@@ -139,7 +141,7 @@ impl Code {
         self.entries.insert(global, Entry { offset, uses: Some(Vec::new()) });
         let mut link = Instruction::new(Opcode::Link, Payload::Global(global));
         // Its frame must cover any arguments. Linking never collects, so none is ever read.
-        link.live.push(MOST_ARGUMENTS as Register);
+        link.live = RegisterSet::EMPTY.with(&[MOST_ARGUMENTS as Register]);
         self.append(Unit { instructions: vec![link], entry: 0 });
         offset
     }
@@ -150,7 +152,10 @@ impl Code {
         if self.entries[&global].uses.is_none() {
             return Ok(link);
         }
-        let offset = self.append(self.source.unit(global)?);
+        let mut unit = self.source.unit(global)?;
+        find_live(&mut unit.instructions);
+        unit.instructions.iter_mut().for_each(Instruction::drop_idle_moves);
+        let offset = self.append(unit);
         let waiting = self.entries.insert(global, Entry { offset, uses: None });
         for position in waiting.and_then(|entry| entry.uses).unwrap_or_default() {
             self.patch(position, offset);

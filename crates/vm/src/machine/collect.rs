@@ -119,9 +119,9 @@ impl Machine {
 #[inline(always)]
 fn scan_frame(copier: &mut Copier, frame: Frame, code: &Code, promote: bool) {
     copier.reach(frame.address.code());
-    for register in frame.live(code) {
+    frame.for_each_live(code, |register| {
         frame.registers.set(register, copier.moved(frame.registers.get(register), promote));
-    }
+    });
 }
 
 /// Keeps only those of the user's top-level values that some code that can still run mentions. So

@@ -39,11 +39,14 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// The registers that hold something that is still needed.
-    #[inline]
-    pub fn live(self, code: &Code) -> impl Iterator<Item = usize> {
-        let live = code.at(self.address.code()).live.iter().map(|&register| register as usize);
-        live.filter(move |&register| register != self.address.register())
+    /// Visits the registers that hold something that is still needed.
+    #[inline(always)]
+    pub fn for_each_live(self, code: &Code, mut visit: impl FnMut(usize)) {
+        code.at(self.address.code()).live.for_each(|register| {
+            if register as usize != self.address.register() {
+                visit(register as usize);
+            }
+        });
     }
 }
 

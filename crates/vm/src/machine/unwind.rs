@@ -99,9 +99,7 @@ impl Machine {
         thunk.fields().set(0, Word(address.0 << 1));
         thunk.fields().set(1, self.operands[awaited]);
         (0..depth).for_each(|register| registers.set(register, Word::ZERO));
-        for register in frame.live(&self.code) {
-            registers.set(register, frame.registers.get(register));
-        }
+        frame.for_each_live(&self.code, |live| registers.set(live, frame.registers.get(live)));
         Ok(thunk.into())
     }
 }

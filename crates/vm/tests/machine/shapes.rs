@@ -50,6 +50,21 @@ fn long_literals_and_wide_types_compile() {
     assert_prints(&text, "(8997000,[1,151,300])\n");
 }
 
+/// The values outlive several collections, and the error's branch keeps none of them.
+#[test]
+fn thousands_of_values_are_in_use_at_once() {
+    const COUNT: usize = 3000;
+    let values = joined(COUNT, "; ", |i| format!("!x{i} = g (y + {i})"));
+    let products = joined(COUNT, " + ", |i| format!("x{i} * x{} `quot` y", COUNT - 1 - i));
+    let text = format!(
+        "{{-# LANGUAGE BangPatterns #-}}\n\
+         g, f :: Int -> Int\ng n = length (reverse [1 .. n `mod` 500])\n{{-# NOINLINE g #-}}\n\
+         f y = {products} where {{ {values} }}\n{{-# NOINLINE f #-}}\nmain = print (f 1)"
+    );
+    let sum: usize = (0..COUNT).map(|i| ((1 + i) % 500) * ((COUNT - i) % 500)).sum();
+    assert_prints(&text, &format!("{sum}\n"));
+}
+
 #[test]
 fn recursive_bindings_tie_their_knots() {
     assert_prints(
