@@ -122,6 +122,7 @@ pub fn optimise(
         origins: FxHashMap::default(),
         passed: FxHashSet::default(),
         methods: Vec::new(),
+        fused: 0,
         trace: Trace::default(),
         failure: None,
     };
@@ -145,6 +146,8 @@ struct Optimiser<'p> {
     passed: FxHashSet<GlobalId>,
     /// Their methods, which are yet to be optimised.
     methods: Vec<GlobalId>,
+    /// The size of all the functions on vectors so far, with what each has taken in.
+    fused: u32,
     trace: Trace,
     /// The first error. Work goes on without rules after it, so that no pass has to unwind.
     failure: Option<OptimiseError>,

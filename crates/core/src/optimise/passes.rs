@@ -8,7 +8,7 @@ use super::{
     simplify::simplify,
     sink::sink,
     strictness::strictness,
-    summary::Summary,
+    summary::{Fusible, Summary},
     unfolding::{form_of, is_on_vectors},
     usage::Analysed,
 };
@@ -155,8 +155,12 @@ impl Optimiser<'_> {
 
     fn store(&mut self, job: &Job, early: Expr, body: Expr) {
         let global = &self.program[job.global];
-        if !global.span.is_none() && is_on_vectors(self.program, &global.ty) {
-            self.program.notes.fusible.insert(job.global, early.clone());
+        if !global.span.is_none()
+            && is_on_vectors(self.program, &global.ty)
+            && self.spend_fusion(job, early.size())
+        {
+            let fusible = Fusible { body: early.clone(), depth: job.fusion_depth };
+            self.program.notes.fusible.insert(job.global, fusible);
         }
         self.early.insert(job.global, early);
         body.walk(&mut |expr| match *expr.kind {

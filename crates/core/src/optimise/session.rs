@@ -21,6 +21,12 @@ const MOST_GROWTH: (u32, u32) = (200_000, 400);
 /// A definition that took in more than this is not inlined itself, or the growth would multiply.
 const MOST_INHERITED_GROWTH: u32 = 20_000;
 
+/// Each level of functions on vectors simplifies all those below it again. So once such functions
+/// have reached this size in all, they are taken into each other only so deep. Lowering merges most
+/// of the loops that then stay apart.
+const FREELY_FUSED: u32 = 100_000;
+const DEEPEST_FUSION: u32 = 32;
+
 /// A chain of firings, each stemming from the one before, must shrink an argument in so many steps.
 pub(super) const CHAIN_STRETCH: u32 = 500;
 
@@ -38,6 +44,8 @@ pub(super) struct Job {
     /// The sizes of the arguments at the end of the last stretch of a chain.
     milestone: Vec<u32>,
     growth: u32,
+    /// How many levels of functions on vectors it has taken in.
+    pub fusion_depth: u32,
     pub misses: Misses,
     /// The calls that were inlined, if the trace is wanted.
     pub inlined: Vec<(GlobalId, Span)>,
@@ -118,6 +126,12 @@ impl Optimiser<'_> {
         self.program.notes.summary(id)
     }
 
+    /// Whether callers may take in a function on vectors that has reached this size.
+    pub(super) fn spend_fusion(&mut self, job: &Job, size: u32) -> bool {
+        self.fused = self.fused.saturating_add(size);
+        self.fused <= FREELY_FUSED || job.fusion_depth < DEEPEST_FUSION
+    }
+
     fn start(&mut self, id: GlobalId) {
         let global = &self.program[id];
         let summary = match (&global.body, global.role) {
@@ -159,6 +173,7 @@ impl Optimiser<'_> {
             firings: 0,
             milestone: Vec::new(),
             growth: 0,
+            fusion_depth: 0,
             misses: Misses::default(),
             inlined: Vec::new(),
         }

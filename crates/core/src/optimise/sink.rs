@@ -5,12 +5,12 @@ use super::shape::Binding;
 use crate::{Binder, Expr, ExprKind, VarId};
 use kikori_diagnostic::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::Arc;
+use std::{cmp::Ordering, sync::Arc};
 
 /// The expression with its bindings moved, if any moves. No two of its binders may share an id.
 pub(super) fn sink(expr: &Expr) -> Option<Expr> {
     let mut plan = Plan::default();
-    plan.regions.push(Region { node: node(expr), parent: 0, depth: 0 });
+    plan.regions.push(Region { node: node(expr), parent: 0, leap: 0, depth: 0 });
     plan.expr(expr, 0);
     (!plan.removed.is_empty()).then(|| plan.rebuild(expr))
 }
@@ -25,6 +25,9 @@ fn node(expr: &Expr) -> Node {
 struct Region {
     node: Node,
     parent: usize,
+    /// An ancestor at a distance that depends only on the depth, such that any other is a
+    /// logarithmic number of steps away: Myers's "An applicative random-access stack".
+    leap: usize,
     depth: u32,
 }
 
@@ -42,17 +45,29 @@ struct Plan {
 }
 
 impl Plan {
+    /// The innermost region that holds two others.
     fn enclosing(&self, mut a: usize, mut b: usize) -> usize {
         while a != b {
-            let inner = if self.regions[a].depth > self.regions[b].depth { &mut a } else { &mut b };
-            *inner = self.regions[*inner].parent;
+            let (first, second) = (&self.regions[a], &self.regions[b]);
+            (a, b) = match first.depth.cmp(&second.depth) {
+                Ordering::Less => (b, a),
+                Ordering::Greater if self.regions[first.leap].depth >= second.depth => {
+                    (first.leap, b)
+                }
+                Ordering::Greater => (first.parent, b),
+                Ordering::Equal if first.leap != second.leap => (first.leap, second.leap),
+                Ordering::Equal => (first.parent, second.parent),
+            };
         }
         a
     }
 
     fn region(&mut self, expr: &Expr, parent: usize) {
-        let depth = self.regions[parent].depth + 1;
-        self.regions.push(Region { node: node(expr), parent, depth });
+        let outer = &self.regions[parent];
+        let near = &self.regions[outer.leap];
+        let is_even = outer.depth - near.depth == near.depth - self.regions[near.leap].depth;
+        let (leap, depth) = (if is_even { near.leap } else { parent }, outer.depth + 1);
+        self.regions.push(Region { node: node(expr), parent, leap, depth });
         self.expr(expr, self.regions.len() - 1);
     }
 
@@ -141,5 +156,27 @@ impl Plan {
             }
             .around(body)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtin;
+    use kikori_diagnostic::Span;
+
+    /// Two arms of a million regions each, which no walk from parent to parent would get through.
+    #[test]
+    fn far_regions_meet_in_few_steps() {
+        const ARM: usize = 1 << 20;
+        let leaf = Expr::new(ExprKind::Con(builtin::NIL), Span::NONE);
+        let mut plan = Plan::default();
+        plan.regions.push(Region { node: node(&leaf), parent: 0, leap: 0, depth: 0 });
+        let fork = 1000;
+        (0..2 * ARM).for_each(|last| plan.region(&leaf, if last == ARM { fork } else { last }));
+        for region in (1..=ARM).step_by(7) {
+            assert_eq!(plan.enclosing(region, ARM), region);
+            assert_eq!(plan.enclosing(2 * ARM + 1 - region, region), region.min(fork));
+        }
     }
 }

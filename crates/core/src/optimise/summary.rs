@@ -9,8 +9,7 @@ use std::collections::BTreeMap;
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Notes {
     summaries: Vec<Summary>,
-    /// The user's functions on vectors as the initial phase left them, when they could still fuse.
-    pub(super) fusible: BTreeMap<GlobalId, Expr>,
+    pub(super) fusible: BTreeMap<GlobalId, Fusible>,
     /// For each overloaded function, the copies made of it.
     pub(super) specialisations: BTreeMap<GlobalId, Lazy<Vec<Specialisation>>>,
 }
@@ -27,6 +26,15 @@ impl Notes {
         }
         &mut self.summaries[index]
     }
+}
+
+/// One of the user's functions on vectors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Fusible {
+    /// As the initial phase left it, when it could still fuse.
+    pub body: Expr,
+    /// How many levels of such functions it has taken in.
+    pub depth: u32,
 }
 
 /// A copy of an overloaded function for certain types and dictionaries.

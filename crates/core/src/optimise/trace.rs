@@ -88,13 +88,6 @@ pub enum Cause {
 }
 
 impl Trace {
-    /// Adds what happened later.
-    pub fn extend(&mut self, later: Trace) {
-        self.firings.extend(later.firings);
-        self.near_misses.extend(later.near_misses);
-        self.copies.extend(later.copies);
-    }
-
     /// The part about one function, with the code that was inlined in it or specialised for it.
     pub fn about(&self, function: GlobalId) -> Trace {
         let (mut reached, mut pending) = (BTreeSet::from([function]), vec![function]);

@@ -42,7 +42,8 @@ impl Optimiser<'_> {
 
     /// The least simplified definition of a global that rules have been applied to.
     pub(super) fn earliest(&self, id: GlobalId) -> Option<Expr> {
-        let early = self.early.get(&id).or_else(|| self.program.notes.fusible.get(&id));
+        let early =
+            self.early.get(&id).or_else(|| Some(&self.program.notes.fusible.get(&id)?.body));
         early.or_else(|| self.program[id].best()).cloned()
     }
 

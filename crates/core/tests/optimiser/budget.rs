@@ -1,6 +1,6 @@
 //! Rules that loop are stopped and named; large honest programs are not.
 
-use crate::{Module, output};
+use crate::{Module, optimised, output};
 use kikori_core::{OptimiseError, Record};
 
 const OPAQUE: &str = "f, g :: Int -> Int -> Int\nf a _ = a\n{-# NOINLINE f #-}\ng _ b = b\n{-# NOINLINE g #-}\n\
@@ -55,6 +55,34 @@ fn a_long_pipeline_fuses() {
     let stages: Vec<_> = (0..100).map(|n| format!("map (+ 1) . filter (/= -{n})")).collect();
     let text = format!("main = print (sum (({}) [1 .. 10 :: Int]))", stages.join(" . "));
     assert_eq!(output(&text), "1055\n");
+}
+
+const VECTORS: &str = "import qualified Data.Vector.Unboxed as V\n\
+                       type Stage = V.Vector Int -> V.Vector Int\n\
+                       main = print (V.sum (chain (V.enumFromN 1 4)))\nchain :: Stage\n";
+
+#[test]
+fn a_chain_of_definitions_is_not_copied_into_every_link() {
+    const LINKS: usize = 600;
+    let links =
+        (1..=LINKS).map(|n| format!("f{n} :: Stage\nf{n} v = V.map (+ 1) (f{} v)\n", n - 1));
+    let text = format!("{VECTORS}chain = f{LINKS}\nf0 v = v\n{}", String::from_iter(links));
+    let mut module = Module::new(&text);
+    module.optimise(Record::Nothing);
+    let (program, mut parts) = (&module.frontend.program, 0);
+    let own = program.globals.iter().filter(|global| global.module == module.id);
+    own.filter_map(|global| global.best()).for_each(|body| body.walk(&mut |_| parts += 1));
+    assert!(parts < 700 * LINKS, "{parts} parts");
+    assert_eq!(module.run(), (format!("{}\n", 10 + 4 * LINKS), Ok(0)));
+}
+
+/// It is long enough to be cut in the first pass.
+#[test]
+fn a_long_chain_of_bindings_fuses() {
+    const LINKS: usize = 1500;
+    let links = (1..=LINKS).map(|n| format!("  v{n} = V.map (+ 1) v{}\n", n - 1));
+    let text = format!("{VECTORS}chain v0 = v{LINKS} where\n{}", String::from_iter(links));
+    assert_eq!(optimised(&text, "chain").matches("generateLoop").count(), 1);
 }
 
 #[test]

@@ -92,6 +92,9 @@ impl Simplifier<'_, '_> {
         if !is_wanted || !self.afford(unfolding.size, site) {
             return Err(k);
         }
+        if let Some(depth) = self.program().notes.fusible.get(&id).map(|it| it.depth) {
+            self.job.fusion_depth = self.job.fusion_depth.max(depth + 1);
+        }
         self.note_inlining(id, version, site, &k);
         self.progressed |= unfolding.form != Form::Atom;
         Ok(self.enter(unfolding.input.clone(), site, k))

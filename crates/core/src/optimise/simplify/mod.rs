@@ -14,6 +14,7 @@ mod continuation;
 mod inline;
 mod join;
 mod knowledge;
+mod record;
 mod rewrite;
 
 use super::{Optimiser, Phase, session::Job, shape::Binding, usage::Analysed, usage::Usage};
@@ -105,6 +106,8 @@ struct Simplifier<'a, 'p> {
     global_values: FxHashMap<GlobalId, Option<Expr>>,
     /// The code being simplified is in a function, and so may run many times.
     repeats: bool,
+    /// What is left of [`rewrite::SPARE_PREFIX`].
+    spare_prefix: usize,
     progressed: bool,
     awaited: Option<Phase>,
 }
@@ -123,6 +126,7 @@ impl<'a, 'p> Simplifier<'a, 'p> {
             floats: Vec::new(),
             global_values: FxHashMap::default(),
             repeats: false,
+            spare_prefix: rewrite::SPARE_PREFIX,
             progressed: false,
             awaited: None,
         }

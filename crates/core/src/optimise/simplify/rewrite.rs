@@ -1,21 +1,21 @@
-//! Firing rules, and noting for the user what fired and what nearly did.
+//! Firing rules.
 
-use super::{Binding, Continuation, Known, Operand, Simplifier, Site, Step, call::Attempt};
+use super::{Binding, Continuation, Operand, Simplifier, Site, Step, call::Attempt};
 use crate::{
-    Alternative, Argument, Binder, Case, Expr, ExprKind, GlobalId, Type, VarId,
+    Alternative, Argument, Case, Expr, ExprKind, GlobalId, Type, VarId,
     optimise::{
-        Cause, Fired, Firing, OptimiseError, Phase, Record,
-        rules::{Match, Mismatch, Target, match_call},
+        Fired, OptimiseError, Phase, Record,
+        rules::{Match, Target, match_call},
         session::CHAIN_STRETCH,
         shape::under_lets,
-        summary::Form,
-        unfolding::Version,
     },
 };
-use kikori_diagnostic::{Span, deeper};
+use kikori_diagnostic::deeper;
 
-/// The most characters of an expression that a near miss quotes.
-const QUOTED: usize = 60;
+/// A rule looks past so many `let`s and `case`s in front of an argument, and the rules of one pass
+/// past so many more in all.
+const SHORT_PREFIX: usize = 32;
+pub(super) const SPARE_PREFIX: usize = 100_000;
 
 impl Simplifier<'_, '_> {
     pub(super) fn rewrite(
@@ -32,7 +32,7 @@ impl Simplifier<'_, '_> {
             return Err(k);
         }
         let arguments = self.force_arguments(&mut k, head.most_arguments);
-        if arguments.len() < head.fewest_arguments {
+        if arguments.len() < head.fewest_arguments || !self.afford_prefixes(&arguments) {
             return Err(k);
         }
         let mut matches = Vec::new();
@@ -55,6 +55,35 @@ impl Simplifier<'_, '_> {
             head.rules.iter().for_each(|&rule| self.note_miss(rule, site, phase, &arguments));
         }
         Err(k)
+    }
+
+    /// What is in front of an argument moves in front of the call, which may be the argument of the
+    /// next. So a long chain would move its first bindings once for each link. It is cut instead,
+    /// and the next pass, which has inlined them, joins the pieces.
+    fn afford_prefixes(&mut self, arguments: &[Argument]) -> bool {
+        let most = SHORT_PREFIX + self.spare_prefix;
+        let values = arguments.iter().filter_map(Argument::value);
+        let parts =
+            values.flat_map(|it| std::iter::successors(Some(it), |it| self.body_of(it)).skip(1));
+        let length = parts.take(most + 1).count();
+        if length > most {
+            self.progressed = true;
+            return false;
+        }
+        self.spare_prefix -= length.saturating_sub(SHORT_PREFIX);
+        true
+    }
+
+    /// What follows a `let`, or a `case` that has only one way through.
+    fn body_of<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        match &*expr.kind {
+            ExprKind::Let(_, _, body) | ExprKind::LetRec(_, body) => Some(body),
+            ExprKind::Case(case) => {
+                let mut live = case.alternatives.iter().filter(|it| !self.diverges(&it.body));
+                live.next().filter(|_| live.next().is_none()).map(|only| &only.body)
+            }
+            _ => None,
+        }
     }
 
     fn fire(
@@ -125,15 +154,9 @@ impl Simplifier<'_, '_> {
         if (values.clone().count() as u32) < summary.arity {
             return None;
         }
-        let ends_in_call = |mut value: &Expr| loop {
-            let ExprKind::Case(case) = &*under_lets(value).kind else {
-                return matches!(*under_lets(value).head().kind, ExprKind::Global(_));
-            };
-            let mut live = case.alternatives.iter().filter(|it| !self.diverges(&it.body));
-            match (live.next(), live.next()) {
-                (Some(only), None) => value = &only.body,
-                _ => return false,
-            }
+        let ends_in_call = |value: &Expr| {
+            let last = std::iter::successors(Some(value), |it| self.body_of(it)).last();
+            last.is_some_and(|it| matches!(*it.head().kind, ExprKind::Global(_)))
         };
         let mut values = values.enumerate();
         let found = values
@@ -191,144 +214,6 @@ impl Simplifier<'_, '_> {
         let case = Case { scrutinee, binder, result: result.clone(), alternatives };
         Expr::new(ExprKind::Case(case), expr.span)
     }
-
-    pub(super) fn note_builtin(
-        &mut self,
-        kind: &str,
-        head: GlobalId,
-        site: Site,
-        arguments: &[Argument],
-        result: impl FnOnce() -> Expr,
-    ) {
-        if matches!(self.optimiser.options.record, Record::Firings | Record::Rewrites) {
-            let name = format!("{kind}{}", self.program()[head].name);
-            self.note_firing(Fired::Builtin(name), head, site, arguments, |_| result());
-        }
-    }
-
-    fn note_firing(
-        &mut self,
-        rule: Fired,
-        head: GlobalId,
-        site: Site,
-        arguments: &[Argument],
-        result: impl FnOnce(&mut Self) -> Expr,
-    ) {
-        let (record, Some(phase)) = (self.optimiser.options.record, self.phase) else { return };
-        // A loop of rules is reported as an error, which needs no more than its start.
-        if record == Record::Nothing || self.frame(site.frame).rewrites > CHAIN_STRETCH {
-            return;
-        }
-        let rewrite = (record == Record::Rewrites).then(|| {
-            let before =
-                Expr::new(ExprKind::Global(head), site.span).apply(arguments.iter().cloned());
-            [before, result(self)].map(|expr| {
-                let free = self.free_binders(&expr);
-                let shown = self.program().show_expr(&expr).within(&free);
-                // Choosing a method changes nothing but types and dictionaries.
-                if matches!(rule, Fired::Builtin(_)) { shown.with_types() } else { shown }
-                    .to_string()
-            })
-        });
-        let firing = Firing { rule, function: self.job.global, span: site.span, phase, rewrite };
-        self.optimiser.trace.firings.push(firing);
-        self.job.misses.settle(head, site.span);
-    }
-
-    fn free_binders(&self, output: &Expr) -> Vec<Binder> {
-        let binder = |id: VarId| self.locals.get(id.0 as usize).map(|local| local.binder.clone());
-        output.free_variables().into_iter().filter_map(binder).collect()
-    }
-
-    fn quote(&self, output: &Expr) -> String {
-        self.program().show_expr(output).within(&self.free_binders(output)).abridged(QUOTED)
-    }
-
-    /// Notes why a rule does not rewrite a call of its head.
-    fn note_miss(&mut self, rule: usize, site: Site, phase: Phase, arguments: &[Argument]) {
-        if !self.job.sees(self.program(), rule) || site.span.is_none() {
-            return;
-        }
-        let pattern = self.optimiser.pattern(rule, self.job);
-        if arguments.len() < pattern.arguments.len() {
-            return;
-        }
-        let cause = match match_call(&pattern, arguments, self) {
-            Ok(_) => Cause::WrongPhase { matched: phase },
-            Err((_, Mismatch::Escapes(variable))) => Cause::Escapes { variable },
-            Err((position, Mismatch::Type(wanted, found))) => Cause::Differs {
-                argument: self.ordinal(arguments, position),
-                wanted: format!("type {}", self.program().show_type(&wanted)),
-                found: format!("type {}", self.program().show_type(&found)),
-            },
-            Err((position, Mismatch::Term(wanted, found))) => {
-                self.why_hidden(&wanted, &found).unwrap_or_else(|| Cause::Differs {
-                    argument: self.ordinal(arguments, position),
-                    wanted: self
-                        .program()
-                        .show_expr(&wanted)
-                        .within(&pattern.binders)
-                        .abridged(QUOTED),
-                    found: self.quote(&found),
-                })
-            }
-        };
-        self.job.misses.note(self.optimiser.program, rule, site.span, cause);
-    }
-
-    /// The number, from 1, of an argument among those that the user wrote; 0 for any other.
-    fn ordinal(&self, arguments: &[Argument], position: usize) -> usize {
-        let is_written = |argument: &&Argument| matches!(argument, Argument::Value(it) if !self.program().is_dictionary(&self.type_of(it)));
-        arguments[..=position].iter().filter(is_written).count()
-    }
-
-    /// Why `found` does not show the call that a rule wants, if it is or was such a call.
-    fn why_hidden(&mut self, wanted: &Expr, found: &Expr) -> Option<Cause> {
-        let ExprKind::Global(function) = *wanted.head().kind else { return None };
-        let definition = match *found.kind {
-            ExprKind::Local(id) => match &self.about(id).known {
-                Known::Thunk(value) => Some(value.clone()),
-                _ => None,
-            },
-            ExprKind::Global(id) if self.summary_of(found).form == Form::Thunk => {
-                self.optimiser.earliest(id)
-            }
-            _ => None,
-        };
-        let mut last = definition.as_ref().map(under_lets);
-        while let Some(ExprKind::Case(case)) = last.map(|expr| &*expr.kind) {
-            let live = case.alternatives.iter().find(|it| !self.diverges(&it.body));
-            last = live.map(|it| under_lets(&it.body));
-        }
-        if last.is_some_and(|it| matches!(*it.head().kind, ExprKind::Global(id) if id == function))
-        {
-            return Some(Cause::Shared { value: self.quote(found) });
-        }
-        let mut own = self.program()[function].span;
-        self.program()[function].written()?.walk(&mut |part| own = covering(own, part.span));
-        let was_here = |&(inlined, call): &(GlobalId, Span)| {
-            inlined == function && (contains(call, found.span) || contains(own, found.span))
-        };
-        self.job.inlined.iter().any(was_here).then_some(Cause::Inlined { function })
-    }
-
-    pub(super) fn note_inlining(
-        &mut self,
-        id: GlobalId,
-        version: Version,
-        site: Site,
-        k: &Continuation,
-    ) {
-        if self.optimiser.options.record == Record::Nothing {
-            return;
-        }
-        if version != Version::Written {
-            self.optimiser.trace.copies.push((self.job.global, id));
-        }
-        let call = k.operands().map(|operand| operand.expr().span).fold(site.span, covering);
-        self.job.inlined.push((id, call));
-        self.job.misses.head_inlined(self.optimiser.program, id, site.span);
-    }
 }
 
 impl Target for Simplifier<'_, '_> {
@@ -342,18 +227,5 @@ impl Target for Simplifier<'_, '_> {
 
     fn type_of_local(&self, id: VarId) -> Option<Type> {
         self.locals.get(id.0 as usize).map(|local| local.binder.ty.clone())
-    }
-}
-
-fn contains(outer: Span, inner: Span) -> bool {
-    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
-}
-
-/// `span`, widened to hold another in its file.
-fn covering(span: Span, other: Span) -> Span {
-    if span.file == other.file {
-        Span { start: span.start.min(other.start), ..span.to(other) }
-    } else {
-        span
     }
 }
