@@ -42,17 +42,14 @@ instance Ord EACH where
   max = primMax
   min = primMin
 
--- The primitives' min and max would choose another operand for a NaN or for zeros of two signs.
+-- Floats keep the class's min and max: the primitives would choose another operand for a NaN or
+-- for zeros of two signs.
 
 -- EACH of Float Double
 instance Ord EACH where
-  compare a b = if primLt a b then LT else if primEq a b then EQ else GT
   (<) = primLt
   (<=) = primLe
-  a > b = primLt b a
-  a >= b = primLe b a
-  max a b = if primLe a b then b else a
-  min a b = if primLe a b then a else b
+  a > b = b < a
 
 instance Eq Integer where
   (==) = integerEq
