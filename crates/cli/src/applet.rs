@@ -50,7 +50,8 @@ pub fn run() -> Option<Result<ExitCode, Failure>> {
             |(rest, sum): &(&[u8], &[u8; 4])| crc32fast::hash(rest).to_le_bytes() == **sum;
         let image =
             bytes.split_last_chunk().filter(is_whole).and_then(|(rest, _)| rest.get(start..));
-        let (image, options) = (image.ok_or(Failure::DamagedApplet(path))?, run::limited()?);
+        let (image, options) =
+            (image.ok_or(Failure::DamagedApplet(path))?, run::options_from_environment()?);
         // SAFETY: the image is part of this executable, and is trusted as the rest of it is.
         let main = unsafe { Main::from_image(image, &options) }?;
         run::run_to_exit(main, &Vec::from_iter(env::args_os()))

@@ -2,7 +2,7 @@
 
 use crate::{LARGEST_EXPONENT, LARGEST_TYPE, MOST_INSTANCE_STEPS, MOST_LAZY_VARIABLES};
 use kikori_core::{Name, UnknownPrimitive, builtin::LARGEST_TUPLE};
-use kikori_diagnostic::{Diagnostic, Span};
+use kikori_diagnostic::{Diagnostic, Span, counted};
 use kikori_syntax::tree::is_operator;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -74,7 +74,7 @@ pub(crate) enum Error {
     Kind { ty: String, expected: String, found: String },
     #[error("the type `{0}` is given too many arguments")]
     TooManyTypeArguments(String),
-    #[error("the type synonym `{0}` needs {1} argument(s)")]
+    #[error("the type synonym `{0}` needs {count}", count = counted(*.1, "argument"))]
     UnsaturatedSynonym(Name, usize),
     #[error("`{0}` is defined in terms of itself")]
     Cycle(Name),

@@ -11,24 +11,6 @@ use std::{
 #[derive(clap::Args)]
 pub struct Devices {}
 
-/// [`runtime::VirtualArrays`], as an option.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum VirtualArrays {
-    /// The device, in each launch.
-    Computed,
-    /// The CPU, as real arrays.
-    Supplied,
-}
-
-impl From<VirtualArrays> for runtime::VirtualArrays {
-    fn from(choice: VirtualArrays) -> Self {
-        match choice {
-            VirtualArrays::Computed => Self::Computed,
-            VirtualArrays::Supplied => Self::Supplied,
-        }
-    }
-}
-
 impl Devices {
     pub fn run(self) -> Result<ExitCode, Failure> {
         for name in kikori::device_names() {

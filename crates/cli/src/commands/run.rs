@@ -36,7 +36,7 @@ impl Run {
     pub fn run(self) -> Result<ExitCode, Failure> {
         let is_flag = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
         let (flags, command) = self.words.split_at(self.words.iter().take_while(is_flag).count());
-        let (mut options, mut dumps) = (limited()?, Dumps::default());
+        let (mut options, mut dumps) = (options_from_environment()?, Dumps::default());
         for flag in flags {
             match &*flag.to_string_lossy() {
                 "-O" | "-O1" | "-O2" => options.optimise = true,
@@ -56,7 +56,7 @@ impl Run {
 }
 
 /// The default options, with any limits that the environment sets.
-pub fn limited() -> Result<Options, Failure> {
+pub fn options_from_environment() -> Result<Options, Failure> {
     Options::from_environment().map_err(|error| Failure::Usage(error.to_string()))
 }
 

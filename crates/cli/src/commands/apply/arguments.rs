@@ -1,7 +1,9 @@
 //! Which number, or which channel of which file, fills each parameter.
 
+use super::number;
 use crate::failure::Failure;
 use kikori::{Port, Scalar, Signature, Type};
+use kikori_diagnostic::counted;
 use kikori_media::{Content, Format, Input, PIPE};
 use std::{ffi::OsString, path::Path};
 
@@ -28,10 +30,6 @@ pub struct Given {
     pub inputs: Vec<Input>,
 }
 
-pub fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl Given {
     pub fn new(
         name: &str,
@@ -43,8 +41,9 @@ impl Given {
         let scalars = signature.parameters.len() - vectors;
         let wrong = |problem: String| Failure::Usage(format!("{problem}\n  {name}: {signature}"));
         let is_number = |word: &OsString| {
-            word.to_str()
-                .is_some_and(|text| number(text, Type::F64).or(number(text, Type::Bool)).is_some())
+            word.to_str().is_some_and(|text| {
+                number::parse(text, Type::F64).or(number::parse(text, Type::Bool)).is_some()
+            })
         };
         let files = arguments
             .len()
@@ -57,7 +56,7 @@ impl Given {
                 [(numbers, "number"), (arguments.len() - numbers, "file")],
             );
             let [takes, found] = [takes, found]
-                .map(|both| both.map(|(count, noun)| plural(count, noun)).join(" and "));
+                .map(|both| both.map(|(count, noun)| counted(count, noun)).join(" and "));
             return Err(wrong(format!("`{name}` takes {takes}, but was given {found}")));
         };
         if arguments.iter().filter(|word| *word == PIPE).count() > 1 {
@@ -102,7 +101,7 @@ impl Given {
         let channels: usize = given.inputs.iter().map(|input| input.description().channels).sum();
         if files < vectors && channels != vectors {
             let (vectors, files, channels) =
-                (plural(vectors, "vector"), plural(files, "file"), plural(channels, "channel"));
+                (counted(vectors, "vector"), counted(files, "file"), counted(channels, "channel"));
             return Err(Failure::Unsuitable(format!(
                 "`{name}` takes {vectors}, but was given {files} with {channels} in all"
             )));
@@ -143,9 +142,11 @@ impl Given {
         use Type::{F64, I32, I64, U32, U64};
         let numbers: &[Type] = if stored { &[I32, U32, I64, U64, F64] } else { &[I64, F64] };
         let of = |word: &Word| match *word {
-            Word::Number(ref text) => {
-                numbers.iter().copied().find(|&ty| number(text, ty).is_some()).unwrap_or(Type::Bool)
-            }
+            Word::Number(ref text) => numbers
+                .iter()
+                .copied()
+                .find(|&ty| number::parse(text, ty).is_some())
+                .unwrap_or(Type::Bool),
             Word::File(input, _) => match self.inputs[input].description().encoding {
                 encoding if stored || !encoding.is_scaled() => encoding.ty,
                 encoding => {
@@ -189,23 +190,22 @@ impl Given {
                 "{widest} has {runs} channels, but {path} has {count}"
             )));
         }
-        let source = |run: usize, word: &Word, port: &Port| {
-            match *word {
+        let source = |run: usize, word: &Word, port: &Port| match *word {
             Word::File(input, None) if port.interleaved > 1 => {
-                interleaves(&self.inputs[input], port).map(|()| Source::Channel { input, channel: None })
+                check_whole_frames(&self.inputs[input], port)?;
+                Ok(Source::Channel { input, channel: None })
             }
             Word::File(input, channel) => {
-                Ok(Source::Channel { input, channel: channel.or(Some(run % channels(&self.inputs[input]))) })
+                let channel = channel.unwrap_or(run % channels(&self.inputs[input]));
+                Ok(Source::Channel { input, channel: Some(channel) })
             }
-            Word::Number(ref text) => number(text, port.element).map(Source::Number).ok_or_else(|| {
-                let range = match port.element.limits() {
-                    (least, greatest) if port.element.is_integer() => format!("a whole number from {least} to {greatest}"),
-                    _ if port.element.is_float() => "a number".into(),
-                    _ => "True or False".into(),
-                };
-                Failure::Usage(format!("`{text}` is not {range}, which `{name}` takes for `{port}`\n  {name}: {signature}"))
-            }),
-        }
+            Word::Number(ref text) => {
+                number::parse(text, port.element).map(Source::Number).ok_or_else(|| {
+                    let wanted = number::described(port.element);
+                    let problem = format!("`{text}` is not {wanted}, which `{name}` takes");
+                    Failure::Usage(format!("{problem} for `{port}`\n  {name}: {signature}"))
+                })
+            }
         };
         let run = |run| {
             self.words
@@ -218,8 +218,8 @@ impl Given {
     }
 }
 
-/// Whether an element of the port is whole frames of the file.
-fn interleaves(input: &Input, port: &Port) -> Result<(), Failure> {
+/// Refuses a file unless an element of the port is whole frames of it.
+fn check_whole_frames(input: &Input, port: &Port) -> Result<(), Failure> {
     let (path, channels, count) =
         (input.path().display(), input.description().channels, port.interleaved);
     if count.is_multiple_of(channels) {
@@ -228,29 +228,4 @@ fn interleaves(input: &Input, port: &Port) -> Result<(), Failure> {
     Err(Failure::Unsuitable(format!(
         "{path} has {channels} channels, but `{port}` takes {count} at a time"
     )))
-}
-
-/// A number of this type, if the text is one.
-pub fn number(text: &str, ty: Type) -> Option<Scalar> {
-    let text = text.trim_start().replace('_', "").to_lowercase();
-    let whole = match text.split_once("0x") {
-        Some((sign @ ("" | "-"), digits)) => {
-            i128::from_str_radix(&format!("{sign}{digits}"), 16).ok()
-        }
-        _ => text.parse().ok(),
-    };
-    let (least, greatest) = ty.limits();
-    match ty {
-        Type::Bool => text.parse::<bool>().ok().map(Scalar::from),
-        Type::F32 => text.parse::<f32>().ok().or(whole.map(|it| it as f32)).map(Scalar::from),
-        Type::F64 => text.parse::<f64>().ok().or(whole.map(|it| it as f64)).map(Scalar::from),
-        _ => {
-            let scientific = text
-                .parse::<f64>()
-                .ok()
-                .filter(|it| it.fract() == 0.0 && it.abs() < 2_f64.powi(53));
-            let whole = whole.or(scientific.map(|it| it as i128));
-            whole.filter(|it| (least..=greatest).contains(it)).map(|it| Scalar::from_i128(ty, it))
-        }
-    }
 }

@@ -112,7 +112,10 @@ fn in_blocks(
 }
 
 /// A bar that appears on a terminal once the work has taken a while.
-struct Progress(ProgressBar, bool);
+struct Progress {
+    bar: ProgressBar,
+    is_shown: bool,
+}
 
 impl Progress {
     fn new(blocks: usize) -> Self {
@@ -120,19 +123,15 @@ impl Progress {
             if blocks == 0 { "{spinner} {elapsed}" } else { "{wide_bar} {percent}%, {eta} left" };
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self(
-            ProgressBar::with_draw_target(Some(blocks as u64), ProgressDrawTarget::hidden())
-                .with_style(style),
-            false,
-        )
+        let bar = ProgressBar::with_draw_target(Some(blocks as u64), ProgressDrawTarget::hidden());
+        Self { bar: bar.with_style(style), is_shown: false }
     }
 
     fn show(&mut self, blocks: usize) {
-        let Self(bar, shown) = self;
-        if !*shown && bar.elapsed() > PATIENCE {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-            *shown = true;
+        if !self.is_shown && self.bar.elapsed() > PATIENCE {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.is_shown = true;
         }
-        bar.set_position(blocks as u64);
+        self.bar.set_position(blocks as u64);
     }
 }

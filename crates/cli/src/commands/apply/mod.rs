@@ -2,10 +2,13 @@
 
 mod arguments;
 mod flow;
+mod number;
 mod results;
 
+pub use number::shield;
+
 use crate::failure::Failure;
-use kikori::{Options, Type};
+use kikori::{Options, runtime};
 use kikori_media::{Format, PIPE, Preferences};
 use std::{
     ffi::OsString,
@@ -48,7 +51,7 @@ pub struct Apply {
     flush_denormals: bool,
     /// On a GPU, who computes what depends on the index alone [default: as suits the device].
     #[arg(long, value_name = "HOW")]
-    virtual_arrays: Option<super::devices::VirtualArrays>,
+    virtual_arrays: Option<VirtualArrays>,
     /// The samples a second of a sound that is written [default: the input's, or 44100].
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
     rate: Option<u32>,
@@ -69,14 +72,21 @@ pub struct Apply {
     plot: Option<PathBuf>,
 }
 
-/// Keeps a negative number from being taken for an option, by a space that [`Apply`] ignores.
-pub fn shield(word: OsString) -> OsString {
-    match word
-        .to_str()
-        .filter(|text| text.starts_with('-') && arguments::number(text, Type::F64).is_some())
-    {
-        Some(number) => format!(" {number}").into(),
-        None => word,
+/// [`runtime::VirtualArrays`], as an option.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum VirtualArrays {
+    /// The device, in each launch.
+    Computed,
+    /// The CPU, as real arrays.
+    Supplied,
+}
+
+impl From<VirtualArrays> for runtime::VirtualArrays {
+    fn from(choice: VirtualArrays) -> Self {
+        match choice {
+            VirtualArrays::Computed => Self::Computed,
+            VirtualArrays::Supplied => Self::Supplied,
+        }
     }
 }
 

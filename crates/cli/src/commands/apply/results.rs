@@ -1,8 +1,9 @@
 //! Which channel of which file takes each vector result.
 
-use super::{Apply, arguments::plural};
+use super::Apply;
 use crate::failure::Failure;
 use kikori::{Port, Signature, Slice, Type};
+use kikori_diagnostic::counted;
 use kikori_media::{Content, Description, Format, Input, Output, Preferences, Trace};
 use std::path::PathBuf;
 
@@ -48,7 +49,7 @@ impl Results {
             files => {
                 let each =
                     if runs > 1 { format!(" for each of {runs} channels") } else { String::new() };
-                let (vectors, files) = (plural(vectors, "vector"), plural(files, "file"));
+                let (vectors, files) = (counted(vectors, "vector"), counted(files, "file"));
                 return Err(Failure::Usage(format!(
                     "`{name}` gives {vectors}{each}, but -o names {files}"
                 )));
@@ -138,7 +139,7 @@ impl Results {
                 tell!(
                     "warning: {}: {} clipped",
                     file.path().display(),
-                    plural(file.clipped as usize, "sample")
+                    counted(file.clipped as usize, "sample")
                 );
             }
             file.publish()?;
