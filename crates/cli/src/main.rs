@@ -11,6 +11,7 @@ macro_rules! tell {
 mod applet;
 mod commands;
 mod failure;
+mod wayland;
 
 use clap::Parser;
 use commands::Command;
@@ -30,6 +31,16 @@ fn words() -> impl Iterator<Item = OsString> {
 }
 
 fn main() -> ExitCode {
-    let outcome = applet::run().unwrap_or_else(|| Cli::parse_from(words()).command.run());
+    let outcome = applet::run().unwrap_or_else(|| {
+        let command = Cli::parse_from(words()).command;
+        if matches!(command, Command::Apply(_) | Command::Devices(_)) {
+            // SAFETY: nothing has started a thread yet.
+            #[allow(unsafe_code)]
+            unsafe {
+                wayland::silence();
+            }
+        }
+        command.run()
+    });
     outcome.unwrap_or_else(failure::Failure::report)
 }

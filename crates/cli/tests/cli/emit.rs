@@ -65,3 +65,10 @@ fn devices_without_drivers_are_listed_with_a_reason() {
         assert_eq!(listing.matches("not available: ").count(), 3, "{listing}");
     }
 }
+
+#[test]
+fn listing_devices_needs_no_desktop_session() {
+    let mut command = kikori();
+    let listed = command.arg("devices").env_remove("XDG_RUNTIME_DIR").output().unwrap();
+    assert!(!String::from_utf8_lossy(&listed.stderr).contains("XDG_RUNTIME_DIR"));
+}
