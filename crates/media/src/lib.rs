@@ -13,14 +13,16 @@ mod format;
 mod input;
 mod output;
 mod plot;
+mod preferences;
 
 pub use atomic::{Finished, write_whole};
 pub use description::{Content, Description, Encoding, Scale};
 pub use error::{Cause, Error};
 pub use format::Format;
 pub use input::Input;
-pub use output::{Output, Preferences};
+pub use output::Output;
 pub use plot::{Trace, plot};
+pub use preferences::Preferences;
 
 /// The name that stands for standard input or output.
 pub const PIPE: &str = "-";
