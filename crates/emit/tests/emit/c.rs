@@ -1,3 +1,4 @@
+//! The C that is emitted, compiled and held to the reference evaluator.
 #![allow(unsafe_code)]
 
 use crate::plans::{AWKWARD, assorted, look_up};

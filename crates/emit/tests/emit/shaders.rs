@@ -1,3 +1,5 @@
+//! The shaders that are emitted, and what each language refuses.
+
 use crate::plans::{assorted, look_up};
 use kikori_emit::{Error, Target, emit};
 use kikori_kernel::testing::Features;
