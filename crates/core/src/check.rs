@@ -73,11 +73,6 @@ pub fn check_global(program: &Program, id: GlobalId, body: &Expr) -> Result<(), 
     })
 }
 
-/// Checks a closed expression, and gives its type.
-pub fn check_expr(program: &Program, expr: &Expr) -> Result<Type, Fault> {
-    Checker::new(program).expr(expr)
-}
-
 /// After so many steps, two recursive newtypes are taken to unfold alike for ever.
 const COERCION_STEPS: u32 = 500;
 

@@ -15,7 +15,7 @@ mod traverse;
 mod ty;
 mod typing;
 
-pub use check::{CheckError, Fault, check_expr, check_global, check_module};
+pub use check::{CheckError, Fault, check_global, check_module};
 pub use expr::*;
 pub use graph::components;
 pub use lazy::Lazy;

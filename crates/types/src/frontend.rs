@@ -8,7 +8,7 @@ use crate::{
 };
 use kikori_core::{
     Body, ConId, Expr, ExprKind, Global, GlobalId, Lazy, Module, ModuleId, Name, Program, Role,
-    Shape, TyConId, Type, builtin,
+    TyConId, Type, builtin,
 };
 use kikori_diagnostic::{Diagnostic, Sources, Span};
 use kikori_syntax::fixity::Fixity;
@@ -100,16 +100,6 @@ impl Frontend {
             frontend.program[instance].body = Body::Expr(body.into());
             Ok(instance)
         })
-    }
-
-    /// The dictionary for a closed type of the first class with this name, if there is an instance.
-    pub fn dictionary(&mut self, class: &str, ty: &Type) -> Option<Expr> {
-        let mut tycons = self.program.tycons.iter();
-        let class =
-            tycons.position(|it| &*it.name == class && matches!(it.shape, Shape::Class(_)))?;
-        let constraint = Type::Con(TyConId(class as u32)).apply([ty.clone()]);
-        let (scope, sources) = (Scope::new(self, builtin::MODULE), Sources::default());
-        Checker::new(self, &scope, &sources).dictionary(&constraint).ok()
     }
 
     pub(crate) fn add_module(

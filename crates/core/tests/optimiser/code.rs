@@ -1,7 +1,7 @@
 //! What optimised code looks like, and what it allocates.
 
 use crate::{Module, optimised, output};
-use kikori_core::{Expr, ExprKind, Fault, Options, Record, check_expr, optimise};
+use kikori_core::{Expr, ExprKind, Fault, Options, Record, check_global, optimise};
 
 /// The bytes that `f :: Int -> Int` allocates on 2,000 beyond those that it does on 1,000.
 fn growth(definition: &str) -> u64 {
@@ -141,7 +141,8 @@ fn the_checker_refuses_a_wrong_argument() {
         Expr::new(ExprKind::Global(module.global(name)), kikori_diagnostic::Span::NONE)
     });
     let call = f.apply([kikori_core::Argument::Value(n)]);
-    let fault = check_expr(&module.frontend.program, &call).unwrap_err();
+    let fault =
+        check_global(&module.frontend.program, module.global("n"), &call).unwrap_err().fault;
     assert!(matches!(fault, Fault::Mismatch { .. }), "{fault}");
     assert_eq!(fault.to_string(), "`n` has type `Int`, not `Bool`");
 }

@@ -13,7 +13,7 @@ use crate::{
     resolve::Resolver,
     resolved::{Group, Method, Rule, Variable},
     ty::Ty,
-    typed::{Binding, Term, TermKind},
+    typed::Binding,
 };
 use kikori_core::{Body, Expr, GlobalId, Type, builtin};
 use kikori_diagnostic::{Diagnostic, Span};
@@ -203,13 +203,5 @@ impl Checker<'_> {
         self.finish_constraints(&defaults)?;
         let mut desugarer = self.desugarer();
         Ok((desugarer.ty(ty, span)?, desugarer.expr(&apply(function, arguments, span))?))
-    }
-
-    /// The Core of the dictionary for a closed constraint.
-    pub fn dictionary(mut self, constraint: &Type) -> Result<Expr> {
-        let constraint = self.import(constraint, []);
-        let dictionary = self.want(constraint, Span::NONE);
-        self.finish_constraints(&[])?;
-        self.desugarer().expr(&Term::new(TermKind::Dictionary(dictionary), Span::NONE))
     }
 }

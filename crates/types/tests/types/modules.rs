@@ -1,7 +1,7 @@
 //! Programs of several modules, and the questions that `Frontend` answers.
 
 use crate::Session;
-use kikori_core::{Type, builtin, check_expr, check_module};
+use kikori_core::{Type, builtin, check_module};
 
 const SHAPES: (&str, &str) = (
     "Geometry.Shapes",
@@ -77,16 +77,6 @@ fn instantiates_at_types() {
     check_module(&frontend.program, frontend.program[instance].module).unwrap();
     let error = frontend.instantiate(convert, &[float]).unwrap_err();
     assert_eq!(error.message, "there is no instance `Integral Float`");
-}
-
-#[test]
-fn makes_dictionaries() {
-    let frontend = &mut Session::new().frontend;
-    let bools = Type::Con(builtin::LIST).apply([Type::Con(builtin::BOOL)]);
-    let dictionary = frontend.dictionary("Show", &bools).unwrap();
-    let ty = check_expr(&frontend.program, &dictionary).unwrap();
-    assert_eq!(frontend.program.show_type(&ty).to_string(), "Show [Bool]");
-    assert!(frontend.dictionary("Num", &bools).is_none());
 }
 
 #[test]

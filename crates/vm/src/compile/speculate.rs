@@ -30,8 +30,10 @@ impl Generator<'_> {
             Term::Construct(_, fields) => fields.iter().all(is_atom),
             Term::Compute(operation, arguments) => {
                 // An `Integer` is tried only while it is small.
-                let is_cheap = operation.primitive.is_cheap()
-                    || matches!(operation.primitive, Primitive::Integer(IntegerOp::Binary(op)) if op != Binary::Shl);
+                let is_cheap = match operation.primitive {
+                    Primitive::Integer(IntegerOp::Binary(op)) => op != Binary::Shl,
+                    primitive => primitive.is_cheap(),
+                };
                 is_cheap && arguments.iter().all(|&argument| self.fits(argument, budget))
             }
             Term::Serve(

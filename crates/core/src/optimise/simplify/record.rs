@@ -110,8 +110,8 @@ impl Simplifier<'_, '_> {
 
     /// The number, from 1, of an argument among those that the user wrote; 0 for any other.
     fn ordinal(&self, arguments: &[Argument], position: usize) -> usize {
-        let is_written = |argument: &&Argument| matches!(argument, Argument::Value(it) if !self.program().is_dictionary(&self.type_of(it)));
-        arguments[..=position].iter().filter(is_written).count()
+        let values = arguments[..=position].iter().filter_map(Argument::value);
+        values.filter(|it| !self.program().is_dictionary(&self.type_of(it))).count()
     }
 
     /// Why `found` does not show the call that a rule wants, if it is or was such a call.
