@@ -2,6 +2,7 @@
 
 use crate::{Error, FiredRule, NearMiss, Place, Plan, Signature, haskell::Haskell};
 use kikori_core::{GlobalId, Record};
+use kikori_diagnostic::counted;
 use kikori_kernel::plan::{Launch, Operand};
 use kikori_lower::Outcome;
 use serde::Serialize;
@@ -135,36 +136,31 @@ impl Pass {
     }
 }
 
-fn count(number: usize, one: &str, several: &str) -> String {
-    match number {
-        0 => format!("no {several}"),
-        1 => format!("1 {one}"),
-        _ => format!("{number} {several}"),
-    }
+/// As [`counted`], with a word for zero.
+fn counted_or_no(number: usize, noun: &str) -> String {
+    let text = counted(number, noun);
+    text.strip_prefix('0').map_or(text.clone(), |nouns| format!("no{nouns}"))
 }
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.function)?;
         self.place.iter().try_for_each(|place| write!(f, " ({place})"))?;
-        let kernels = count(self.kernels.len(), "kernel", "kernels");
-        writeln!(f, ": {kernels}, {}", count(self.temporaries, "temporary", "temporaries"))?;
+        let kernels = counted_or_no(self.kernels.len(), "kernel");
+        writeln!(f, ": {kernels}, {}", counted_or_no(self.temporaries, "temporary"))?;
         self.rules.iter().try_for_each(|rule| writeln!(f, "  {rule}"))?;
         self.near_misses.iter().try_for_each(|miss| writeln!(f, "  {miss}"))?;
         for pass in &self.kernels {
             let (inputs, outputs) = (pass.inputs.join(", "), pass.outputs.join(", "));
-            let operations = count(pass.operations, "operation", "operations");
+            let operations = counted_or_no(pass.operations, "operation");
             write!(
                 f,
                 "  kernel {}: reads [{inputs}], writes [{outputs}], {operations}",
                 pass.name
             )?;
-            for (number, one, several) in [
-                (pass.reductions, "reduction", "reductions"),
-                (pass.states, "running state", "running states"),
-            ] {
+            for (number, noun) in [(pass.reductions, "reduction"), (pass.states, "running state")] {
                 if number > 0 {
-                    write!(f, ", {}", count(number, one, several))?;
+                    write!(f, ", {}", counted(number, noun))?;
                 }
             }
             writeln!(f)?;
