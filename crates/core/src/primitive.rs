@@ -108,6 +108,8 @@ pub enum ArrayOp {
     Write,
     /// `Array a -> Array a -> Io ()`: copies the second over the first, which is as long.
     Copy,
+    /// `Int -> x`: ends the program, since a vector would have more elements than this limit.
+    TooLong,
 }
 
 /// Input, output and mutation. A handle is an `Int`: 0, 1 and 2 are the standard streams.

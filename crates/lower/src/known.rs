@@ -8,6 +8,11 @@ const GIVEN: &str = "Kikori.Internal.Given";
 /// The most elements in an array or rounds in a loop, here and in that module.
 pub const LONGEST: i64 = 1 << 44;
 
+/// The message for a length past [`LONGEST`].
+pub fn too_long() -> String {
+    format!("a vector would have more than {LONGEST} elements")
+}
+
 /// A function of the library's module of loops, or `given`. The library documents each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopKind {

@@ -23,9 +23,6 @@ const MOST_TYPES: usize = 200;
 /// How many arguments a function inside a result is tried on.
 const SAMPLES: u64 = 3;
 
-/// How the library's message starts when a vector is past its limit, which is a want of memory.
-const VECTOR_TOO_LONG: &str = "a vector would have more than";
-
 /// A value, as far as it was read.
 pub(crate) enum Observed {
     Literal(Literal),
@@ -245,8 +242,8 @@ impl From<Error> for Observed {
             | StackOverflow { .. }
             | HeapExhausted { .. }
             | OutOfMemory { .. }
+            | TooLong { .. }
             | TooDeep { .. } => Observed::OutOfFuel,
-            Raised(message) if message.starts_with(VECTOR_TOO_LONG) => Observed::OutOfFuel,
             UnknownNative(_) => Observed::Incomparable(Obstacle::Native),
             kind => Observed::Failed(kind.to_string()),
         }

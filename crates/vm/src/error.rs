@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Index { index: i64, length: usize },
     #[error("invalid slice ({start},{count},{length})")]
     Slice { start: i64, count: i64, length: usize },
+    #[error("a vector would have more than {limit} elements")]
+    TooLong { limit: i64 },
     #[error("<<loop>>: this value needs itself")]
     Loop,
     #[error("stack overflow: the recursion needs more than {}", size(*.limit))]
@@ -83,7 +85,16 @@ impl ErrorKind {
     /// Whether the same evaluation is certain to fail in the same way again.
     pub(crate) fn is_certain(&self) -> bool {
         use ErrorKind::*;
-        matches!(self, Raised(_) | Index { .. } | Slice { .. } | Loop | TooWide { .. } | IllTyped)
+        matches!(
+            self,
+            Raised(_)
+                | Index { .. }
+                | Slice { .. }
+                | TooLong { .. }
+                | Loop
+                | TooWide { .. }
+                | IllTyped
+        )
     }
 }
 

@@ -93,7 +93,7 @@ impl Summary {
         Summary {
             arity: primitive.arity() as u32,
             strict: (0..primitive.arity()).filter(evaluates).collect(),
-            diverges: primitive == Primitive::Raise,
+            diverges: primitive.fails(),
             ..Summary::default()
         }
     }

@@ -16,7 +16,7 @@ impl Primitive {
             P::Integer(I::BitLength | I::FromScalar | I::ToScalar) => b"s",
             P::Text(T::ShowInt | T::ShowInteger) => b"sl",
             P::Text(T::FloatDigits | T::Category | T::ToUpper | T::ToLower) => b"s",
-            P::Array(A::Length) => b"s",
+            P::Array(A::Length | A::TooLong) => b"s",
             P::Array(A::Index | A::Peek) | P::Effect(E::SameRef) => b"ss",
             P::Fma | P::Array(A::Slice) => b"sss",
             P::Array(A::Write) => b"sssw",
@@ -47,14 +47,19 @@ impl Primitive {
         self.signature().last() == Some(&b'w')
     }
 
+    /// Whether every saturated call ends the program with an error.
+    pub fn fails(self) -> bool {
+        matches!(self, Primitive::Raise | Primitive::Array(ArrayOp::TooLong))
+    }
+
     /// Whether a saturated call on evaluated arguments has no effect and always gives a value.
     /// `Coerce` and `Speculate` are not total: they run an argument that the caller left lazy.
     pub fn is_total(self) -> bool {
         !self.is_action()
+            && !self.fails()
             && !matches!(
                 self,
-                Primitive::Raise
-                    | Primitive::Coerce
+                Primitive::Coerce
                     | Primitive::Speculate
                     | Primitive::Integer(IntegerOp::Binary(Binary::Shl))
                     | Primitive::Array(ArrayOp::Index | ArrayOp::Peek | ArrayOp::Slice)

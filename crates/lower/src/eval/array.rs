@@ -55,6 +55,7 @@ impl<'p> Evaluator<'p> {
                     (self.array(arguments[2])?, self.start_unless_empty(start, length));
                 return Ok(Value::Array(Array::Slice { of, start, length }.into()));
             }
+            ArrayOp::TooLong => return self.fail(crate::known::too_long()),
             ArrayOp::New => {
                 let (lane, length) = (self.last_lane(types)?, self.scalar(arguments[0])?);
                 let elements = vec![self.graph.zero(lane); self.small(length)?];

@@ -105,7 +105,7 @@ fn add_late_lengths(graph: &mut Graph, results: &mut Vec<Leaf>) -> Vec<usize> {
 }
 
 fn too_long(graph: &mut Graph, group: &schedule::Group) -> Check {
-    let message = format!("a vector would have more than {LONGEST} elements");
+    let message = crate::known::too_long();
     graph.failures.push(crate::hazard::Failure { message, span: group.span });
     let longest = graph.int(LONGEST);
     (graph.compare(Compare::Lt, longest, group.length), FailureId(graph.failures.len() - 1))

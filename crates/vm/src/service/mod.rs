@@ -136,6 +136,7 @@ impl Vm {
                 let (length, index) = (machine.array(first)?.len(), machine.int(first + 1)?);
                 Err(ErrorKind::Index { index, length }.into())
             }
+            ArrayOp::TooLong => Err(ErrorKind::TooLong { limit: machine.int(first)? }.into()),
             ArrayOp::Copy | ArrayOp::Length => Err(ErrorKind::IllTyped.into()),
         }
     }

@@ -107,6 +107,7 @@ foreign import prim "Array.Slice" arraySlice :: Int -> Int -> Array a -> Array a
 foreign import prim "Array.New" arrayNew :: Int -> World -> Done (Array a)
 foreign import prim "Array.Write" arrayWrite :: Array a -> Int -> a -> World -> Done ()
 foreign import prim "Array.Copy" arrayCopy :: Array a -> Array a -> World -> Done ()
+foreign import prim "Array.TooLong" arrayTooLong :: Int -> x
 
 -- Effects
 

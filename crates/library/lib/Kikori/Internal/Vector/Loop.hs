@@ -2,6 +2,7 @@
 -- what they mean, and what the VM runs when a loop cannot be lowered. No length is negative.
 module Kikori.Internal.Vector.Loop (Step (..), generateLoop, scanLoop, foldLoop, lazyFoldLoop, packLoop, updateLoop, searchLoop, sumLoop, productLoop, limited, longest, sequentially) where
 
+import Kikori.Internal.Primitive (arrayTooLong)
 import Kikori.Internal.Vector.Lists (append)
 import Kikori.Internal.Vector.Unbox
 
@@ -87,7 +88,7 @@ tree combine identity n element = if limited n == 0 then identity else blocks 0 
 
 -- | A length, unless no loop could ever get through it.
 limited :: Int -> Int
-limited n = if n > longest then error ("a vector would have more than " ++ show longest ++ " elements") else n
+limited n = if n > longest then arrayTooLong longest else n
 
 longest :: Int
 longest = 17592186044416
