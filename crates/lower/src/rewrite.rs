@@ -21,6 +21,10 @@ use std::sync::Arc;
 /// After this many refusals on the way into an expression, only its single loops are tried.
 const MOST_ATTEMPTS: u32 = 4;
 
+/// After this many definitions in a chain of calls were too large with all that they call, those
+/// below them have only their single loops tried: each would be evaluated to the limit again.
+const MOST_TOO_LARGE: u32 = 4;
+
 /// What became of the loops in one definition.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -82,8 +86,8 @@ pub fn lower_globals(
     let known = Known::find(program);
     let mut looping = Looping::new(program, known, first_user);
     let mut lowered = Lowered::default();
-    let mut pending = roots.to_vec();
-    while let Some(id) = pending.pop() {
+    let mut pending = Vec::from_iter(roots.iter().map(|&root| (root, 0)));
+    while let Some((id, too_large)) = pending.pop() {
         let Some(body) = program[id].best().filter(|_| !lowered.outcomes.contains_key(&id)) else {
             continue;
         };
@@ -97,9 +101,13 @@ pub fn lower_globals(
             plans: &mut lowered.plans,
             outcome: Outcome::default(),
             scope: Vec::new(),
+            most_attempts: if too_large < MOST_TOO_LARGE { MOST_ATTEMPTS } else { 0 },
+            was_too_large: false,
         };
         rewriter.mark(body);
         let body = rewriter.rewrite(body, 0);
+        let goes_on = rewriter.was_too_large || too_large >= MOST_TOO_LARGE;
+        let too_large = if goes_on { too_large + 1 } else { 0 };
         let mut outcome = rewriter.outcome;
         if !looping.is_users(id) {
             // The user's call of it has been reported, at its place.
@@ -108,7 +116,7 @@ pub fn lower_globals(
         if !outcome.plans.is_empty() {
             lowered.bodies.push((id, body));
         }
-        pending.extend(&outcome.calls);
+        pending.extend(outcome.calls.iter().map(|&callee| (callee, too_large)));
         lowered.outcomes.insert(id, outcome);
     }
     lowered
@@ -125,6 +133,8 @@ struct Rewriter<'p, 'a> {
     plans: &'a mut Vec<Global>,
     outcome: Outcome,
     scope: Vec<Outer<'p>>,
+    most_attempts: u32,
+    was_too_large: bool,
 }
 
 impl<'p> Rewriter<'p, '_> {
@@ -155,12 +165,14 @@ impl<'p> Rewriter<'p, '_> {
             return lowered.flatten().unwrap_or_else(by_parts);
         }
         let is_lambda = matches!(&*expr.kind, ExprKind::Lam(..) | ExprKind::TyLam(..));
-        if callee.map_or(!is_lambda && attempts < MOST_ATTEMPTS, |id| !self.lowers_itself(id, expr))
+        if callee
+            .map_or(!is_lambda && attempts < self.most_attempts, |id| !self.lowers_itself(id, expr))
         {
             match self.attempt(expr, callee.is_some()) {
                 Ok(replacement) => return replacement,
                 Err((refusal, vector)) => {
                     attempts += u32::from(!matches!(refusal.reason, Reason::Result(_)));
+                    self.was_too_large |= refusal.reason == Reason::TooLarge;
                     let is_loop = callee.is_some_and(|id| !self.looping.is_users(id));
                     if is_loop && !self.outcome.unlowered.iter().any(|(known, _)| *known == refusal)
                     {
