@@ -166,7 +166,8 @@ typedef struct kikori_signature {
   size_t parameter_count;
   const struct kikori_port *results;
   size_t result_count;
-  // Whether it runs without the VM, as lengths, workspaces and jobs require.
+  // Whether it runs without the VM and its results' lengths follow from its arguments, as
+  // lengths, workspaces and jobs require.
   bool is_plan;
 } kikori_signature;
 

@@ -26,7 +26,8 @@ pub struct Signature {
     pub parameter_count: usize,
     pub results: *const Port,
     pub result_count: usize,
-    /// Whether it runs without the VM, as lengths, workspaces and jobs require.
+    /// Whether it runs without the VM and its results' lengths follow from its arguments, as
+    /// lengths, workspaces and jobs require.
     pub is_plan: bool,
 }
 

@@ -32,6 +32,16 @@ impl Type {
         Type::Con(builtin::FUNCTION).apply([from, to])
     }
 
+    /// The variables of its leading quantifiers, and the rest of it.
+    pub fn quantified(&self) -> (Vec<TyVar>, &Type) {
+        let (mut variables, mut ty) = (Vec::new(), self);
+        while let Type::Forall(variable, body) = ty {
+            variables.push(*variable);
+            ty = body;
+        }
+        (variables, ty)
+    }
+
     /// The argument and result of a function type.
     pub fn as_function(&self) -> Option<(&Type, &Type)> {
         let Type::App(outer) = self else { return None };

@@ -160,6 +160,28 @@ impl Routine {
         }
     }
 
+    /// Runs `length` elements in order, in pieces of at most `lag`, so that each piece may read what
+    /// those before it have written.
+    ///
+    /// # Safety
+    /// See [`Routine`], but that inputs which are gathered from may be outputs. There are no results.
+    pub unsafe fn call_in_pieces(
+        &self,
+        record: *const u8,
+        length: usize,
+        lag: usize,
+    ) -> Result<(), Fault> {
+        // A piece that ends in a part of a register is slower than a shorter one.
+        let piece = 1 << lag.clamp(1, self.usual_length.max(1)).ilog2();
+        // SAFETY: the caller's promise.
+        let engine = unsafe { self.engine(record, &(length.saturating_sub(piece)..length)) };
+        let _mode = FloatMode::enter(self.float_mode);
+        (0..length).step_by(piece).try_for_each(|start| {
+            // SAFETY: the caller's promise. What suits the last indices suits all.
+            unsafe { engine.run(record, start..length.min(start + piece), [].as_mut_ptr()) }
+        })
+    }
+
     /// Runs `rows` rows of `length` elements. After each, the addresses in the record move on by
     /// `strides`, in bytes: one for each input, then one for each output. Reductions combine the
     /// rows' in order. The index, and any scan, start afresh in each row, and a fault's index counts

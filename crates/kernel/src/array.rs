@@ -18,8 +18,6 @@ pub struct OutOfMemory {
 pub struct Array {
     ty: Type,
     len: usize,
-    /// The length that it was allocated with.
-    capacity: usize,
     allocation: NonNull<u8>,
 }
 
@@ -72,17 +70,7 @@ impl Array {
         // SAFETY: the layout is never empty.
         let allocate = |layout| NonNull::new(unsafe { allocator(layout) });
         let allocation = Self::layout(ty, len).and_then(allocate).ok_or(OutOfMemory { ty, len })?;
-        Ok(Self { ty, len, capacity: len, allocation })
-    }
-
-    /// Keeps at most `len` elements. Few of many move, so that the room for the rest is freed.
-    pub fn truncate(&mut self, len: usize) -> Result<(), OutOfMemory> {
-        self.len = self.len.min(len);
-        let unused = (self.capacity - self.len) * self.ty.bytes();
-        if self.len < self.capacity / 16 && unused > 1 << 12 {
-            *self = Self::copy_of(self.as_slice())?;
-        }
-        Ok(())
+        Ok(Self { ty, len, allocation })
     }
 
     /// Asks for slack, not alignment: then the system hands out large zeroed arrays untouched.
@@ -140,7 +128,7 @@ impl Array {
 
 impl Drop for Array {
     fn drop(&mut self) {
-        let layout = Self::layout(self.ty, self.capacity).expect("it was allocated");
+        let layout = Self::layout(self.ty, self.len).expect("it was allocated");
         // SAFETY: this is the pointer and the layout of the allocation.
         unsafe { alloc::dealloc(self.allocation.as_ptr(), layout) }
     }

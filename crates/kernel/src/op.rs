@@ -2,6 +2,7 @@
 
 use crate::{Scalar, Type};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 /// The result of an instruction in a kernel, or a scalar register in a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -47,7 +48,7 @@ pub enum Op<V = Value> {
 }
 
 /// Primitives of one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 pub enum Unary {
     /// Integers wrap; floats flip the sign bit.
     Neg,
@@ -72,7 +73,7 @@ pub enum Unary {
 }
 
 /// Primitives of two operands. Integers wrap, and floats follow IEEE 754.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 pub enum Binary {
     /// `a + b`.
     Add,
@@ -113,7 +114,7 @@ pub enum Binary {
 }
 
 /// Comparisons. With a NaN only `Ne` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[allow(missing_docs)]
 pub enum Compare {
     Eq,
@@ -123,7 +124,7 @@ pub enum Compare {
 }
 
 /// Elementary functions of one argument, as C99 defines them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[allow(missing_docs)]
 pub enum Math {
     Sin,
@@ -147,7 +148,7 @@ pub enum Math {
 }
 
 /// Elementary functions of two arguments, as C99 defines them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[allow(missing_docs)]
 pub enum Math2 {
     Pow,
@@ -184,23 +185,15 @@ impl<V> Op<V> {
 }
 
 macro_rules! list_all {
-    ($($name:ident: $($variant:ident)*;)*) => {$(
+    ($($name:ident)*) => {$(
         impl $name {
             /// Every one of them.
-            pub const ALL: &[$name] = &[$($name::$variant),*];
+            pub const ALL: &[$name] = <$name>::VARIANTS;
         }
     )*};
 }
 
-list_all! {
-    Unary: Neg Abs Not Sqrt Floor Ceil Trunc Round PopCount LeadingZeros;
-    Binary: Add Sub Mul Div Rem DivFloor Mod MulHigh AddSat SubSat
-        Average Min Max And Or Xor Shl Shr;
-    Compare: Eq Ne Lt Le;
-    Math: Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
-        Exp Expm1 Log Log2 Log10 Log1p;
-    Math2: Pow Atan2 Hypot Fmod;
-}
+list_all!(Unary Binary Compare Math Math2);
 
 impl Unary {
     /// Whether the operation is defined on a type.

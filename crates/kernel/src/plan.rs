@@ -91,6 +91,18 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// One that has no failures, is not rare and has no lag.
+    pub fn new(
+        kernel: Kernel,
+        length: Value,
+        parameters: Vec<Value>,
+        inputs: Vec<ArrayId>,
+        outputs: Vec<ArrayId>,
+    ) -> Self {
+        let (results, failures, rare, lag) = Default::default();
+        Self { kernel, length, parameters, inputs, outputs, results, failures, rare, lag }
+    }
+
     /// Whether its writes depend on the order of its elements, as only the CPU's can.
     pub fn writes_in_turn(&self) -> bool {
         self.lag.is_some() || !self.kernel.scatters.is_empty()

@@ -24,9 +24,11 @@ impl PlanBuilder {
         Plan { results, ..self.plan }
     }
 
-    /// The plan so far.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    /// The plan that ends with this launch, and gives its outputs, then its scalar results.
+    pub fn finish_with(mut self, launch: Launch) -> Plan {
+        let mut results: Vec<_> = launch.outputs.iter().copied().map(Operand::Array).collect();
+        results.extend(self.launch(launch).into_iter().map(Operand::Scalar));
+        self.finish(results)
     }
 
     /// Declares the next argument, a scalar.
@@ -137,20 +139,30 @@ impl Plan {
             plan.fail(differs, Failure::new("the arrays differ in length"));
         }
         let parameters = kernel.parameters.iter().map(|&ty| plan.scalar_argument(ty)).collect();
-        let outputs: Vec<_> = kernel.outputs.iter().map(|&ty| plan.allocate(ty, length)).collect();
-        let mut results: Vec<_> = outputs.iter().copied().map(Operand::Array).collect();
-        let launch = Launch {
-            kernel,
-            length,
-            parameters,
-            inputs,
-            outputs,
-            results: Vec::new(),
+        let outputs = kernel.outputs.iter().map(|&ty| plan.allocate(ty, length)).collect();
+        plan.finish_with(Launch {
             failures,
-            rare: false,
-            lag: None,
+            ..Launch::new(kernel, length, parameters, inputs, outputs)
+        })
+    }
+
+    /// One kernel over arrays of any lengths, with a failure for each of its faults.
+    ///
+    /// The arguments are the number of elements, the length of each output, its parameters and its
+    /// inputs. The results are as for [`Plan::elementwise`].
+    pub fn of_kernel(kernel: Kernel, failures: Vec<Failure>) -> Plan {
+        let mut plan = PlanBuilder::new(kernel.name.clone());
+        let length = plan.scalar_argument(Type::I64);
+        let allocate = |&ty| {
+            let length = plan.scalar_argument(Type::I64);
+            plan.allocate(ty, length)
         };
-        results.extend(plan.launch(launch).into_iter().map(Operand::Scalar));
-        plan.finish(results)
+        let outputs = kernel.outputs.iter().map(allocate).collect();
+        let parameters = kernel.parameters.iter().map(|&ty| plan.scalar_argument(ty)).collect();
+        let inputs = kernel.inputs.iter().map(|&ty| plan.array_argument(ty)).collect();
+        plan.finish_with(Launch {
+            failures,
+            ..Launch::new(kernel, length, parameters, inputs, outputs)
+        })
     }
 }

@@ -4,7 +4,7 @@ use crate::{Error, FiredRule, NearMiss, Place, Plan, Signature, haskell::Haskell
 use kikori_core::{GlobalId, Record};
 use kikori_diagnostic::counted;
 use kikori_kernel::plan::{Launch, Operand};
-use kikori_lower::Outcome;
+use kikori_lower::{Left, Outcome};
 use serde::Serialize;
 use std::{fmt, sync::Arc};
 
@@ -70,7 +70,7 @@ impl Haskell {
             (self.lower(&mut program, function).outcome(function), None)
         };
         let global = &self.frontend.program[function];
-        let unlowered = outcome.unlowered.iter().map(|(refusal, _)| Unlowered {
+        let unlowered = outcome.unlowered.iter().map(|Left { refusal, .. }| Unlowered {
             place: self.sources.place(refusal.span.or(global.span)),
             reason: refusal.reason.to_string(),
         });
@@ -96,7 +96,7 @@ fn temporaries(outcome: &Outcome, signature: Option<&Signature>) -> usize {
             + plan.results.iter().filter(|it| matches!(it, Operand::Array(_))).count()
     };
     let made = outcome.plans.iter().map(arrays).sum::<usize>()
-        + outcome.unlowered.iter().filter(|(_, vector)| *vector).count();
+        + outcome.unlowered.iter().filter(|left| left.makes_vector).count();
     made.saturating_sub(
         signature.map_or(0, |it| it.results.iter().filter(|port| port.array).count()),
     )

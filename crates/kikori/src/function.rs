@@ -1,13 +1,14 @@
 //! A compiled function: one plan if it can be, and otherwise the VM with a plan for each loop.
 
+use crate::spare::{Planned, Spares};
 use crate::{
     Argument, Array, Error, Executable, Plan, Report, Returned, Signature, Type, haskell::Haskell,
 };
 use kikori_core::{Body, Global, GlobalId, Inlining, Program, Record, Role};
 use kikori_diagnostic::Diagnostic;
-use kikori_lower::{Entry, Outcome, Reason, Refusal, Whole};
+use kikori_lower::{Entry, Left, Outcome, Reason, Refusal, Whole};
 use kikori_vm::{Value, Vm};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// A function from scalars and arrays to scalars and arrays. Any thread may call it.
 pub struct Function {
@@ -17,9 +18,7 @@ pub struct Function {
 }
 
 enum Code {
-    Plan(Executable),
-    /// A plan whose arrays at these positions are cut to the lengths that it gives last.
-    Roomy(Executable, Vec<usize>),
+    Plan(Planned),
     Machine(Machine),
 }
 
@@ -28,8 +27,7 @@ struct Machine {
     haskell: Arc<Haskell>,
     program: Arc<Program>,
     entry: GlobalId,
-    /// VMs that no call is using.
-    idle: Mutex<Vec<Vm>>,
+    spares: Spares<Vm>,
 }
 
 /// What the passes make of a function.
@@ -83,7 +81,7 @@ impl Haskell {
             && outcome.unlowered.is_empty()
         {
             let through_list = Refusal { span: program[function].span, reason: Reason::List };
-            outcome.unlowered.push((through_list, false));
+            outcome.unlowered.push(Left { refusal: through_list, makes_vector: false });
         }
         let (body, ty) = entry.flattened();
         let entry = program.add_global(Global {
@@ -110,12 +108,12 @@ impl Haskell {
                 return Function::of_plan(signature, plan, roomy, &self.options.runtime);
             }
         };
-        let warn = |(refusal, _): &(Refusal, _)| Report::new(&refusal.diagnostic(), &self.sources);
+        let warn = |left: &Left| Report::new(&left.refusal.diagnostic(), &self.sources);
         let machine = Machine {
             haskell: self.clone(),
             program: program.into(),
             entry,
-            idle: Mutex::default(),
+            spares: Spares::default(),
         };
         Ok(Function {
             signature,
@@ -132,8 +130,7 @@ impl Function {
         roomy: Vec<usize>,
         options: &kikori_runtime::Options,
     ) -> Result<Self, Error> {
-        let plan = Executable::new(plan, options)?;
-        let code = if roomy.is_empty() { Code::Plan(plan) } else { Code::Roomy(plan, roomy) };
+        let code = Code::Plan(Planned::new(Executable::new(plan, options)?, roomy));
         Ok(Self { signature, warnings: Vec::new(), code })
     }
 
@@ -156,16 +153,15 @@ impl Function {
     /// That has the other ways to call it: into the caller's memory, block by block, and asynchronously.
     pub fn executable(&self) -> Option<&Executable> {
         match &self.code {
-            Code::Plan(executable) => Some(executable),
-            Code::Roomy(..) | Code::Machine(_) => None,
+            Code::Plan(planned) => planned.roomy.is_empty().then_some(&planned.executable),
+            Code::Machine(_) => None,
         }
     }
 
     /// Calls it, on several threads where that pays, and gives new arrays.
     pub fn call(&self, arguments: &[Argument]) -> Result<Vec<Returned>, Error> {
         match &self.code {
-            Code::Plan(executable) => Ok(executable.call(arguments)?),
-            Code::Roomy(executable, roomy) => Ok(cut(executable.call(arguments)?, roomy)?),
+            Code::Plan(planned) => Ok(planned.call(arguments)?),
             Code::Machine(machine) => machine.call(&self.values(arguments)?),
         }
     }
@@ -198,26 +194,12 @@ impl Function {
     }
 }
 
-fn cut(
-    mut results: Vec<Returned>,
-    roomy: &[usize],
-) -> Result<Vec<Returned>, kikori_runtime::Error> {
-    for &position in roomy.iter().rev() {
-        let length = results.pop().and_then(|length| length.scalar::<i64>());
-        if let (Returned::Array(array), Some(length)) = (&mut results[position], length) {
-            array.truncate(length as usize)?;
-        }
-    }
-    Ok(results)
-}
-
 impl Machine {
     fn call(&self, arguments: &[Value]) -> Result<Vec<Returned>, Error> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
+        let spare = self.spares.take();
         let mut vm = spare.unwrap_or_else(|| self.haskell.machine(self.program.clone()));
         let outcome = vm.call(self.entry, arguments);
-        idle().push(vm);
+        self.spares.keep(vm);
         let mut rest =
             outcome.map_err(|error| Error::at(error.diagnostic(), &self.haskell.sources))?;
         let mut results = Vec::new();

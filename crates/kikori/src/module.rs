@@ -1,6 +1,8 @@
 //! A source file, loaded and checked.
 
-use crate::{Error, Explanation, Function, Report, Signature, Type, haskell::Haskell, orc::Orc};
+use crate::{
+    Error, Explanation, Function, Options, Report, Signature, Type, haskell::Haskell, orc::Orc,
+};
 use kikori_diagnostic::Sources;
 use kikori_vm::Natives;
 use std::{
@@ -11,27 +13,6 @@ use std::{
 
 /// Gives the text of a file.
 pub(crate) type Read<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
-
-/// How a module is compiled, and where its functions run.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// Whether rules fire and loops become kernels. Without it the VM runs the code as written.
-    pub optimise: bool,
-    /// The device, the number of threads, and the treatment of denormals.
-    pub runtime: kikori_runtime::Options,
-    /// The most bytes of stack for the VM.
-    pub stack_limit: usize,
-    /// The most bytes of live data on the VM, as [`kikori_vm::Options::heap_limit`] counts them.
-    pub heap_limit: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let kikori_vm::Options { plans: runtime, stack_limit, heap_limit, .. } = Default::default();
-        Self { optimise: true, runtime, stack_limit, heap_limit }
-    }
-}
 
 /// A source file with those that it imports, checked and ready to give functions. Clones share it.
 #[derive(Clone)]

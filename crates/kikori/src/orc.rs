@@ -51,10 +51,7 @@ impl Orc {
         let mut signature = signature_of(&function.plan(1, |_| None));
         for &offered in Type::ALL {
             let other = signature_of(&function.plan(1, |it| it.is_array().then_some(offered)));
-            let ports = signature.parameters.iter_mut().chain(&mut signature.results);
-            for (port, other) in ports.zip(other.parameters.iter().chain(&other.results)) {
-                port.polymorphic |= port.element != other.element;
-            }
+            signature.mark_differences(&other);
         }
         Ok(signature)
     }

@@ -1,10 +1,10 @@
 //! A module's `main`: running it, with the host's native procedures, and saving it as an image.
 
-use crate::{Error, Module, Options, Report, haskell::Haskell, signature::quantified};
+use crate::{Error, Module, Options, Report, haskell::Haskell};
 use kikori_core::{GlobalId, Program, Record, builtin};
 use kikori_diagnostic::Diagnostic;
 use kikori_vm::{Natives, Streams, Vm};
-use std::{env, fmt::Write};
+use std::fmt::Write;
 
 /// What to show of the optimiser's work, as GHC's `-ddump` flags do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,29 +79,6 @@ impl Main {
     }
 }
 
-impl Options {
-    /// The defaults, with any limits that `KIKORI_STACK_LIMIT` and `KIKORI_HEAP_LIMIT` set in MiB.
-    pub fn from_environment() -> Result<Self, Error> {
-        let mut options = Self::default();
-        let limits = [
-            ("KIKORI_STACK_LIMIT", &mut options.stack_limit),
-            ("KIKORI_HEAP_LIMIT", &mut options.heap_limit),
-        ];
-        for (variable, limit) in limits {
-            let Some(text) = env::var_os(variable).filter(|it| !it.is_empty()) else { continue };
-            let mebibytes = text.to_str().and_then(|it| it.parse::<u32>().ok()).filter(|&n| n > 0);
-            let mebibytes = mebibytes.ok_or(Error::Limit { variable, text })?;
-            *limit = (mebibytes as usize).saturating_mul(1 << 20);
-        }
-        Ok(options)
-    }
-
-    pub(crate) fn for_machine(&self, natives: Natives) -> kikori_vm::Options {
-        let Self { runtime: plans, stack_limit, heap_limit, .. } = self.clone();
-        kikori_vm::Options { plans, stack_limit, heap_limit, natives, ..Default::default() }
-    }
-}
-
 impl Module {
     /// Runs `main` with the process's standard streams, as [`Main::run`] does.
     pub fn run(&self, arguments: &[String]) -> Result<i32, Error> {
@@ -117,7 +94,7 @@ impl Module {
     pub fn main_with(&self, dumps: Dumps) -> Result<(Main, String), Error> {
         let haskell = self.haskell()?;
         let (main, mut program) = (haskell.find("main")?, haskell.frontend.program.clone());
-        if quantified(&program[main].ty).1.head() != Some(builtin::IO) {
+        if program[main].ty.quantified().1.head() != Some(builtin::IO) {
             let ty = program.show_type(&program[main].ty);
             let message = format!("`main` must be an IO action, but its type is {ty}");
             return Err(Error::at(

@@ -23,4 +23,4 @@ mod splice;
 
 pub use entry::{Entry, Port, Unsupported, Whole};
 pub use refusal::{Reason, Refusal};
-pub use rewrite::{Lowered, Outcome, lower_globals};
+pub use rewrite::{Left, Lowered, Outcome, lower_globals};

@@ -30,10 +30,19 @@ const MOST_TOO_LARGE: u32 = 4;
 pub struct Outcome {
     /// The plans that replace them.
     pub plans: Vec<Arc<Plan>>,
-    /// Those left to the VM, each with whether it makes a vector.
-    pub unlowered: Vec<(Refusal, bool)>,
+    /// Those left to the VM.
+    pub unlowered: Vec<Left>,
     /// The user's other definitions that the VM may run on its behalf.
     calls: Vec<GlobalId>,
+}
+
+/// An expression that is left to the VM.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Left {
+    /// Why, and where.
+    pub refusal: Refusal,
+    /// Whether it makes a vector.
+    pub makes_vector: bool,
 }
 
 impl Outcome {
@@ -170,13 +179,14 @@ impl<'p> Rewriter<'p, '_> {
         {
             match self.attempt(expr, callee.is_some()) {
                 Ok(replacement) => return replacement,
-                Err((refusal, vector)) => {
-                    attempts += u32::from(!matches!(refusal.reason, Reason::Result(_)));
-                    self.was_too_large |= refusal.reason == Reason::TooLarge;
+                Err(left) => {
+                    attempts += u32::from(!matches!(left.refusal.reason, Reason::Result(_)));
+                    self.was_too_large |= left.refusal.reason == Reason::TooLarge;
                     let is_loop = callee.is_some_and(|id| !self.looping.is_users(id));
-                    if is_loop && !self.outcome.unlowered.iter().any(|(known, _)| *known == refusal)
+                    if is_loop
+                        && !self.outcome.unlowered.iter().any(|it| it.refusal == left.refusal)
                     {
-                        self.outcome.unlowered.push((refusal, vector));
+                        self.outcome.unlowered.push(left);
                     }
                 }
             }
@@ -264,10 +274,10 @@ impl<'p> Rewriter<'p, '_> {
         expr.map_children(|child| children.next().unwrap_or_else(|| child.clone()))
     }
 
-    /// Tries to replace an expression with a plan. A refusal comes with whether it makes a vector.
-    fn attempt(&mut self, expr: &'p Expr, is_call: bool) -> Result<Expr, (Refusal, bool)> {
+    /// Tries to replace an expression with a plan.
+    fn attempt(&mut self, expr: &'p Expr, is_call: bool) -> Result<Expr, Left> {
         let span = expr.span.or(self.owner.span);
-        let refuse = |reason| (Refusal { span, reason }, false);
+        let refuse = |reason| Left { refusal: Refusal { span, reason }, makes_vector: false };
         let mut ty = self.type_of(expr).ok_or_else(|| refuse(Reason::NoGain))?;
         self.writer.span = span;
 
@@ -285,16 +295,16 @@ impl<'p> Rewriter<'p, '_> {
         if results.is_none() && !is_call {
             return Err(refuse(Reason::Result(String::new())));
         }
-        let vector = results.iter().flatten().any(|part| part.ty.lane().is_none());
+        let makes_vector = results.iter().flatten().any(|part| part.ty.lane().is_none());
+        let left = |refusal| Left { refusal, makes_vector };
         let added =
             parameters.iter().map(|binder| Outer { binder, definition: None, evaluated: false });
         let scope: Vec<_> = self.scope.iter().copied().chain(added).collect();
         let evaluator = Evaluator::new(self.program, self.writer.known, Caller::Vm, &scope);
-        let evaluated = evaluator.run(&call, span, results.is_some()).map_err(|it| (it, vector))?;
+        let evaluated = evaluator.run(&call, span, results.is_some()).map_err(left)?;
         let results = results
             .ok_or_else(|| refuse(Reason::Result(self.program.show_type(&ty).to_string())))?;
-        let planned =
-            assemble(evaluated, &self.owner.name, span, self.sources).map_err(|it| (it, vector))?;
+        let planned = assemble(evaluated, &self.owner.name, span, self.sources).map_err(left)?;
         if planned.eager {
             return Err(refuse(Reason::NoGain));
         }

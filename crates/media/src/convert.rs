@@ -4,7 +4,7 @@ use crate::{Cause, Encoding, Scale};
 use kikori_kernel::{
     Address, Array, Binary, Builder, Combine, Compare, Kernel, Scalar, Slice, SliceMut, Type,
     Unary, Value,
-    plan::{Failure, Launch, Operand, PlanBuilder},
+    plan::{Failure, Plan},
 };
 use kikori_runtime::{Argument, Executable, Options, Workspace};
 
@@ -18,25 +18,8 @@ fn zero_and_unit(encoding: Encoding) -> (i128, i128) {
 
 /// A kernel as a plan that takes the number of elements, that of each output, and its inputs.
 fn compile(kernel: Kernel) -> Result<Workspace, Cause> {
-    let mut plan = PlanBuilder::new(kernel.name.clone());
-    let [length, size] = [(); 2].map(|()| plan.scalar_argument(Type::I64));
-    let inputs = kernel.inputs.iter().map(|&ty| plan.array_argument(ty)).collect();
-    let output = plan.allocate(kernel.outputs[0], size);
     let failures = kernel.faults.iter().map(|_| Failure::new("out of range")).collect();
-    let (parameters, results) = Default::default();
-    let launch = Launch {
-        kernel,
-        length,
-        parameters,
-        inputs,
-        outputs: vec![output],
-        results,
-        failures,
-        rare: false,
-        lag: None,
-    };
-    let results = plan.launch(launch).into_iter().map(Operand::Scalar);
-    let plan = plan.finish([Operand::Array(output)].into_iter().chain(results).collect());
+    let plan = Plan::of_kernel(kernel, failures);
     Ok(Executable::new(plan.into(), &Options::default())?.workspace())
 }
 

@@ -2,7 +2,7 @@
 
 use crate::lower::Bounds;
 use crate::{Fetch, Function, Given, Instruction, Kind, Lowered, Operand, Variable};
-use kikori_kernel::plan::{self, ArrayId, Failure, Launch};
+use kikori_kernel::plan::{ArrayId, Failure, Launch};
 use kikori_kernel::{Binary, Compare, Op, Plan, PlanBuilder, Type, Value};
 
 /// A function as a plan. It is to run with denormals flushed.
@@ -91,22 +91,12 @@ impl Planner<'_> {
             let length = self.with(Binary::Mul, count, self.port(at).parts as i64);
             self.builder.allocate(self.types[at], length)
         });
-        let dests: Vec<ArrayId> = dests.collect();
-        let launch = Launch {
-            kernel,
-            length: self.with(Binary::Mul, count, lanes as i64),
-            parameters,
-            inputs: inputs.iter().filter_map(|&at| self.arrays[at]).collect(),
-            outputs: dests.clone(),
-            results: Vec::new(),
-            failures: Vec::new(),
-            rare: false,
-            lag: None,
-        };
-        let sums = self.builder.launch(launch).into_iter().map(plan::Operand::Scalar);
+        let dests = dests.collect();
+        let length = self.with(Binary::Mul, count, lanes as i64);
+        let sources = inputs.iter().filter_map(|&at| self.arrays[at]).collect();
         let results = outputs.iter().chain(&accumulators).map(|&at| self.port(at)).collect();
         let plan =
-            self.builder.finish(dests.into_iter().map(plan::Operand::Array).chain(sums).collect());
+            self.builder.finish_with(Launch::new(kernel, length, parameters, sources, dests));
         Planned { plan, arguments: self.arguments, results }
     }
 

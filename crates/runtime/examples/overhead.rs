@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use kikori_cpu::{Layout, Routine};
-use kikori_kernel::plan::{Failure, Launch, Operand};
+use kikori_kernel::plan::{Failure, Launch};
 use kikori_kernel::*;
 use kikori_runtime::{Buffer, Executable, Options};
 use std::hint::black_box;
@@ -31,20 +31,13 @@ fn plan() -> Plan {
     }
     let square = plan.compute(Type::F32, Op::Binary(Binary::Mul, gain, gain));
     let output = plan.allocate(Type::F32, length);
-    let (kernel, parameters, inputs, outputs) =
-        (kernel.finish(), vec![square], inputs.into(), vec![output]);
-    plan.launch(Launch {
-        kernel,
+    plan.finish_with(Launch::new(
+        kernel.finish(),
         length,
-        parameters,
-        inputs,
-        outputs,
-        results: Vec::new(),
-        failures: Vec::new(),
-        rare: false,
-        lag: None,
-    });
-    plan.finish(vec![Operand::Array(output)])
+        vec![square],
+        inputs.into(),
+        vec![output],
+    ))
 }
 
 /// The best of several rounds, in nanoseconds for each of `count` turns.

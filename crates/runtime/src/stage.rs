@@ -147,38 +147,19 @@ impl Stage {
             // SAFETY: the caller's promise.
             return unsafe { self.run_remotely(frame) };
         };
-        if let Some(lag) = self.lag {
-            // SAFETY: the caller's promise.
-            return unsafe { self.run_in_pieces(routine, frame, frame[lag] as i64) };
-        }
         let record = frame.as_mut_ptr();
         // SAFETY: the caller's promise; the layout and the results' words are this frame's.
         let outcome = unsafe {
             let results = record.add(self.results);
-            if threads == 1 {
+            if let Some(lag) = self.lag {
+                let lag = (*record.add(lag) as i64).max(1);
+                routine.call_in_pieces(record.cast(), length, lag as usize)
+            } else if threads == 1 {
                 routine.call(record.cast(), length, results)
             } else {
                 routine.call_parallel(record.cast(), length, results, threads)
             }
         };
-        outcome.map_err(|fault| self.failure(fault))
-    }
-
-    #[inline(never)]
-    unsafe fn run_in_pieces(
-        &self,
-        routine: &Routine,
-        frame: &[u64],
-        lag: i64,
-    ) -> Result<(), Error> {
-        let (length, lag) = (frame[self.length] as usize, lag.max(1) as usize);
-        // A piece that ends in a part of a register is slower than a shorter one.
-        let lag = 1 << lag.ilog2();
-        let outcome = (0..length).step_by(lag).try_for_each(|start| {
-            let piece = start..length.min(start + lag);
-            // SAFETY: the caller's promise; and a launch with a lag has no results to write.
-            unsafe { routine.call_range(frame.as_ptr().cast(), piece, [].as_mut_ptr()) }
-        });
         outcome.map_err(|fault| self.failure(fault))
     }
 

@@ -5,7 +5,7 @@ use crate::executable::Allocated;
 use crate::script::ArrayWords;
 use crate::{Argument, Error, Executable, RawArgument, RawArray, Returned};
 use kikori_kernel::plan::Operand;
-use kikori_kernel::{Array, Scalar, SliceMut};
+use kikori_kernel::{Array, Scalar, SliceMut, Type};
 
 /// What one thread needs to call an [`Executable`]: room for its scalars and temporaries.
 ///
@@ -32,7 +32,8 @@ pub enum Mode {
 }
 
 impl Workspace {
-    pub(crate) fn new(executable: &Executable) -> Self {
+    /// As [`Executable::workspace`], but that rare launches are compiled when a call needs them.
+    pub fn new(executable: &Executable) -> Self {
         let compiled = &executable.0;
         let mut workspace = Self {
             executable: executable.clone(),
@@ -58,12 +59,26 @@ impl Workspace {
 
     /// The length of each output for these arguments. No kernel runs.
     pub fn lengths(&mut self, arguments: &[Argument]) -> Result<Vec<usize>, Error> {
+        Ok(self.shapes(arguments)?.map(|(_, length)| length).collect())
+    }
+
+    /// The type and the length of each output for these arguments, with no allocation.
+    pub fn shapes(
+        &mut self,
+        arguments: &[Argument],
+    ) -> Result<impl Iterator<Item = (Type, usize)> + use<'_>, Error> {
         self.bind(arguments.len(), |position| raw(arguments[position], |_| None))?;
         if !self.prepared {
             // SAFETY: the arguments are borrowed.
             unsafe { self.measure() }?;
         }
-        Ok(self.executable.0.outputs.iter().map(|output| output.words.len(&self.frame)).collect())
+        let outputs = self.executable.0.outputs.iter();
+        Ok(outputs.map(|output| (output.words.ty, output.words.len(&self.frame))))
+    }
+
+    /// The bytes that its temporaries take.
+    pub fn bytes(&self) -> usize {
+        self.temporaries.iter().flatten().map(|array| array.len() * array.ty().bytes()).sum()
     }
 
     /// Makes room for the temporaries of a call with these arguments, and of any that needs less.

@@ -5,14 +5,6 @@ use kikori_core::{ConId, Program, TyConId, Type, builtin};
 /// A newtype may wrap itself, so unwrapping stops somewhere.
 const MOST_NEWTYPES: usize = 100;
 
-/// A type without its leading quantifiers.
-pub(crate) fn quantified(mut ty: &Type) -> &Type {
-    while let Type::Forall(_, body) = ty {
-        ty = body;
-    }
-    ty
-}
-
 /// The `x` of a type `tycon x`.
 pub(crate) fn argument_of(tycon: TyConId, ty: &Type) -> Option<&Type> {
     match ty {
@@ -23,13 +15,13 @@ pub(crate) fn argument_of(tycon: TyConId, ty: &Type) -> Option<&Type> {
 
 /// The type whose values stand for this one's: no newtype but `IO`, and no array of tuples.
 pub(crate) fn unwrapped(program: &Program, ty: &Type) -> Type {
-    let mut ty = quantified(ty).clone();
+    let mut ty = ty.quantified().1.clone();
     for _ in 0..MOST_NEWTYPES {
         if ty.head() == Some(builtin::IO) {
             break;
         }
         let Some(inner) = program.unwrap_newtype(&ty) else { break };
-        ty = quantified(&inner).clone();
+        ty = inner.quantified().1.clone();
     }
     if let Some(element) = argument_of(builtin::ARRAY, &ty)
         && let Some((tuple, fields)) = element.as_constructor()

@@ -17,18 +17,8 @@ pub fn look_up() -> Plan {
     plan.fail(empty, Failure::new("empty"));
     let (found, shares) = (plan.allocate(Type::F32, length), plan.allocate(Type::F32, length));
     let mut launch = |kernel: Builder, parameters, inputs, output, failures| {
-        let (kernel, outputs) = (kernel.finish(), vec![output]);
-        plan.launch(Launch {
-            kernel,
-            length,
-            parameters,
-            inputs,
-            outputs,
-            results: Vec::new(),
-            failures,
-            rare: false,
-            lag: None,
-        })
+        let launch = Launch::new(kernel.finish(), length, parameters, inputs, vec![output]);
+        plan.launch(Launch { failures, ..launch })
     };
 
     let mut kernel = Builder::new(AWKWARD);

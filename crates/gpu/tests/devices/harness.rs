@@ -1,7 +1,7 @@
 //! Running the suite's cases on a device, and judging what comes back.
 
 use kikori_gpu::Api;
-use kikori_kernel::plan::{Failure, Launch, Operand};
+use kikori_kernel::plan::Failure;
 use kikori_kernel::testing::{Case, Run};
 use kikori_kernel::*;
 use kikori_runtime::{Argument, Device, Error, Executable, Options};
@@ -26,24 +26,8 @@ pub fn compile(
     kernel: &Kernel,
     denormals: Denormals,
 ) -> Result<Executable, Error> {
-    let mut plan = PlanBuilder::new(&kernel.name);
-    let length = plan.scalar_argument(Type::I64);
-    let lengths: Vec<_> = kernel.outputs.iter().map(|_| plan.scalar_argument(Type::I64)).collect();
-    let outputs: Vec<_> =
-        kernel.outputs.iter().zip(lengths).map(|(&ty, len)| plan.allocate(ty, len)).collect();
-    let launch = Launch {
-        kernel: kernel.clone(),
-        length,
-        parameters: kernel.parameters.iter().map(|&ty| plan.scalar_argument(ty)).collect(),
-        inputs: kernel.inputs.iter().map(|&ty| plan.array_argument(ty)).collect(),
-        outputs: outputs.clone(),
-        results: Vec::new(),
-        failures: (0..kernel.faults.len()).map(|fault| Failure::new(fault.to_string())).collect(),
-        rare: false,
-        lag: None,
-    };
-    let results = plan.launch(launch).into_iter().map(Operand::Scalar);
-    let plan = plan.finish(outputs.into_iter().map(Operand::Array).chain(results).collect());
+    let failures = (0..kernel.faults.len()).map(|fault| Failure::new(fault.to_string()));
+    let plan = Plan::of_kernel(kernel.clone(), failures.collect());
     let options = Options {
         device: device.clone(),
         flush_denormals: denormals == Denormals::Flush,

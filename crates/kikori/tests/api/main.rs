@@ -2,12 +2,13 @@
 
 mod faults;
 mod fusion;
+mod irregular;
 mod orc;
 mod random;
 
 use kikori::{Module, Options};
 
-const IMPORTS: &str = "import qualified Data.Vector.Unboxed as V\nimport Data.Bits\nimport Data.Int\nimport Data.Word\n";
+const IMPORTS: &str = "import qualified Data.Vector.Unboxed as V\nimport Data.Bits\nimport Data.Int; import Data.Fixed; import Data.List (sort)\nimport Data.Word\n";
 
 /// A module with the usual imports, whose own first line is line 6.
 fn module_with(source: &str, optimise: bool) -> Module {

@@ -4,7 +4,7 @@ use crate::module_with;
 use kikori::Slice;
 use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
 
-const PROGRAMS: usize = 120;
+const PROGRAMS: usize = 160;
 
 /// Fills each `#` of a template with the next of `parts`.
 fn fill(template: &str, parts: &[String]) -> String {
@@ -43,6 +43,9 @@ fn scalar(variables: &'static [&'static str]) -> BoxedStrategy<String> {
             "let t = #; go s j = if j >= k then s - j else go (s * 2 + t) (j + 1) in go # 0",
             "let t = #; go s j = if j == 0 || s > 40 then s + j else go (s + t + j) (j - 1) in go # (V.length ys)",
             "let t = # in V.foldl' (\\s e -> s * 3 + e + t) # ys",
+            "# ^ (# `mod` 9)",
+            "sort [#, #, #, 2] !! 1",
+            "let t = #; go s j = if j < t `mod` 6 then go (3 * s + j) (j + 1) else s - j in go # (0 :: Int)",
         ][..],
     );
     leaf.prop_recursive(2, 6, 3, move |inner| {
@@ -72,6 +75,14 @@ fn vector() -> BoxedStrategy<String> {
             "V.iterateN (K `mod` 40) U K",
             "V.cons K #",
             "V.filter (even . U) #",
+            "V.findIndices (> K) #",
+            "V.mapMaybe (\\p -> if p > K then Just (U p) else Nothing) #",
+            "V.concatMap (\\p -> V.fromList [p, U p, K]) #",
+            "V.accumulate B (V.generate 7 U) (V.map (\\p -> (p `mod` 7, p)) #)",
+            "let v = # in if V.null v then v else V.update v (V.imap (\\p q -> (q `mod` V.length v, p)) #)",
+            "let v = #; d = 1 + K `mod` 20 in V.constructN (V.length v) (\\w -> let p = V.length w in if p < d then v V.! p else B (v V.! p) (w V.! (p - d)))",
+            "V.constructN (K `mod` 40) (\\w -> if V.null w then 1 else U (w V.! (V.length w `div` 2)))",
+            "V.constructrN (K `mod` 40) (\\w -> if V.null w then 1 else U (V.head w))",
             "let v = # in V.zipWith B v (V.drop 1 v)",
             "let v = # in V.map (B (V.sum v)) v",
             "let v = # in if V.null v then v else V.map (B (V.last v + V.head v + V.minimum v)) #",
@@ -127,7 +138,7 @@ fn kernels_agree_with_the_vm() {
         let optimised = module_with(&source, true);
         let functions = [optimised.function("f").unwrap(), optimised.function("beside").unwrap()];
         let plain = module_with(&source, false).function("f").unwrap();
-        plans += usize::from(functions[0].plan().is_some());
+        plans += usize::from(functions[0].warnings().is_empty());
         for _ in 0..6 {
             let (k, xs, ys) = (-2..7_i64, list(), list()).new_tree(&mut runner).unwrap().current();
             let arguments = [k.into(), Slice::new(&xs).into(), Slice::new(&ys).into()];

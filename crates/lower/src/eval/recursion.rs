@@ -1,6 +1,7 @@
 //! Recursion that cannot be unrolled, but counts towards a bound that is the same for every element:
 //! `go acc k | k < n = go (..) (k + 1)`, and what fusion makes of `sum [.. | k <- [1 .. n]]`.
-//! It becomes a fold, and then one more call for the way out.
+//! It becomes a fold, and then one more call for the way out. A bound that differs between elements
+//! serves too, if it is sure to be near.
 
 use super::{
     Caller, Evaluator,
@@ -21,6 +22,9 @@ use std::rc::Rc;
 /// A kernel makes every round for every element. Where the data may stop sooner, a bound above
 /// this is likely one that is never reached.
 const MOST_IDLE_ROUNDS: i64 = 1 << 16;
+
+/// The most rounds that every element makes because some element might.
+const MOST_SHARED_ROUNDS: i128 = 256;
 
 /// A call of a function that calls itself last.
 struct Call<'a> {
@@ -179,7 +183,7 @@ impl<'p> Evaluator<'p> {
         Ok(Round { continues, next, exits })
     }
 
-    fn counter(&self, initial: &[Id], current: &[Id], round: &Round) -> Option<Counter> {
+    fn counter(&mut self, initial: &[Id], current: &[Id], round: &Round) -> Option<Counter> {
         round.exits.as_ref()?;
         let (mut pending, mut tests) = (vec![round.continues], Vec::new());
         while let Some(condition) = pending.pop() {
@@ -188,39 +192,51 @@ impl<'p> Evaluator<'p> {
                 test => tests.push(test),
             }
         }
-        tests.iter().find_map(|&node| {
-            let Node::Op(Op::Compare(test, a, b)) = node else { return None };
-            let bound_first = self.graph.is_uniform(a);
-            let (bound, (value, offset)) = if bound_first {
-                (a, self.graph.split_offset(b))
-            } else {
-                (b, self.graph.split_offset(a))
-            };
-            let slot = current.iter().position(|&it| it == value)?;
-            let step = match (self.graph.split_offset(round.next[slot]), test, bound_first) {
-                ((from, 1), Compare::Ne, _) | ((from, 1), Compare::Lt | Compare::Le, false)
-                    if from == value =>
-                {
-                    Binary::Add
-                }
-                ((from, -1), Compare::Ne, _) | ((from, -1), Compare::Lt | Compare::Le, true)
-                    if from == value =>
-                {
-                    Binary::Sub
-                }
-                _ => return None,
-            };
-            let uniform = self.graph.is_uniform(bound) && self.graph.is_uniform(initial[slot]);
-            (uniform && self.graph.ty(value) == Type::I64).then_some(Counter {
-                slot,
-                step,
-                test,
-                offset,
-                bound,
-                bound_first,
-                alone: tests.len() == 1,
-            })
-        })
+        let mut counters = Vec::new();
+        for &test in &tests {
+            let counter = |bound_first| self.counter_in(test, bound_first, current, round);
+            counters.extend([true, false].into_iter().filter_map(counter));
+        }
+        counters.retain(|counter| self.graph.is_uniform(initial[counter.slot]));
+        let alone = tests.len() == 1;
+        let uniform = counters.iter().find(|counter| self.graph.is_uniform(counter.bound));
+        let uniform = uniform.map(|&counter| Counter { alone, ..counter });
+        uniform.or_else(|| counters.iter().find_map(|&it| self.farthest(it, initial[it.slot])))
+    }
+
+    /// The counter that a test compares with its other operand, if there is one.
+    fn counter_in(
+        &self,
+        test: Node,
+        bound_first: bool,
+        current: &[Id],
+        round: &Round,
+    ) -> Option<Counter> {
+        let Node::Op(Op::Compare(test, a, b)) = test else { return None };
+        let (bound, counted) = if bound_first { (a, b) } else { (b, a) };
+        let (value, offset) = self.graph.split_offset(counted);
+        let slot = current.iter().position(|&it| it == value)?;
+        let (from, stride) = self.graph.split_offset(round.next[slot]);
+        let step = match (stride, test, bound_first) {
+            _ if from != value || self.graph.ty(value) != Type::I64 => return None,
+            (1, Compare::Ne, _) | (1, Compare::Lt | Compare::Le, false) => Binary::Add,
+            (-1, Compare::Ne, _) | (-1, Compare::Lt | Compare::Le, true) => Binary::Sub,
+            _ => return None,
+        };
+        Some(Counter { slot, step, test, offset, bound, bound_first, alone: false })
+    }
+
+    /// The counter with the farthest bound that any element can have, if that is near.
+    fn farthest(&mut self, counter: Counter, initial: Id) -> Option<Counter> {
+        let (bound, start) = (self.graph.range(counter.bound), self.graph.range(initial));
+        let offset = i128::from(counter.offset);
+        let (farthest, rounds) = match counter.step {
+            Binary::Add => (bound.1, bound.1 - (start.0 + offset)),
+            _ => (bound.0, start.1 + offset - bound.0),
+        };
+        // A counter may start beyond a bound that it must equal.
+        (counter.test != Compare::Ne && rounds <= MOST_SHARED_ROUNDS)
+            .then(|| Counter { bound: self.graph.int(farthest as i64), ..counter })
     }
 
     fn test(&mut self, counter: Counter, value: Id) -> Id {

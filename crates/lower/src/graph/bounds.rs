@@ -6,7 +6,7 @@ use crate::{
     known::LONGEST,
     loops::{LoopId, Stored, Writes},
 };
-use kikori_kernel::{Binary, Compare, Op, Type};
+use kikori_kernel::{Binary, Compare, Op, Type, Unary};
 
 /// A proof looks through this many bounds, one inside the other.
 const PROOF_DEPTH: u32 = 5;
@@ -16,7 +16,7 @@ const MOST_BOUNDED: u32 = 200;
 
 /// The least and the greatest value of an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Range(i128, i128);
+pub struct Range(pub i128, pub i128);
 
 impl Range {
     fn of_type(ty: Type) -> Range {
@@ -41,7 +41,8 @@ struct Sum {
 }
 
 impl Graph {
-    fn range(&self, id: Id) -> Range {
+    /// The bounds of an integer node.
+    pub fn range(&self, id: Id) -> Range {
         self.entry(id).range
     }
 
@@ -69,6 +70,7 @@ impl Graph {
                 Some(Range(value, value))
             }
             Op::Convert(a) => (!self.ty(a).is_float()).then(|| self.range(a)),
+            Op::Unary(Unary::PopCount | Unary::LeadingZeros, _) => Some(Range(0, ty.bits().into())),
             Op::Select(_, a, b) => {
                 let (a, b) = (self.range(a), self.range(b));
                 Some(Range(a.0.min(b.0), a.1.max(b.1)))

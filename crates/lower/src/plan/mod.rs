@@ -68,7 +68,9 @@ pub fn assemble(
     for group in &schedule.groups {
         group.stores.iter().try_for_each(|&array| assembler.allocate(array, group))?;
     }
+    let mut pass = 0;
     for group in &schedule.groups {
+        pass += u32::from(!group.rare);
         assembler.check_ready(&mut pending, |graph, condition| {
             schedule.level_of(graph, condition) < group.level
         });
@@ -76,7 +78,7 @@ pub fn assemble(
             let mut checks = assembler.demands.runs[member].checks.clone();
             assembler.check_ready(&mut checks, |_, _| true);
         }
-        let launch = kernel::launch(&mut assembler, group, (passes > 1).then_some(group.level));
+        let launch = kernel::launch(&mut assembler, group, (passes > 1).then_some(pass));
         assembler.plan.steps.push(Step::Launch(launch.into()));
     }
     assembler.check_ready(&mut pending, |_, _| true);

@@ -8,7 +8,7 @@ use crate::script::ArrayWords;
 use crate::section::{Sectioned, Whole};
 use crate::{Argument, Error, Executable, RawArgument, RawArray, Workspace, usage};
 use held::{Held, Window, supply};
-use kikori_kernel::plan::{ArrayId, Launch, Operand, PlanBuilder, Step};
+use kikori_kernel::plan::{ArrayId, Step};
 use kikori_kernel::{Array, ParameterId, Plan, Scalar, Slice, Type, Value};
 use std::ops::Range;
 
@@ -241,7 +241,10 @@ impl Stream {
             &stage.kernel,
             if length <= i32::MAX as u64 { Type::I32 } else { Type::I64 },
         );
-        let block = Executable::new(block_plan(&sectioned, launch).into(), &compiled.options)?;
+        let block = Executable::new(
+            Plan::of_kernel(sectioned.kernel.clone(), launch.failures.clone()).into(),
+            &compiled.options,
+        )?;
         let parameters = stage.parameters.iter().map(|scalar| scalar.get(&self.frame)).collect();
         let whole = Whole::new(&stage.kernel, parameters, compiled.options.denormals());
         self.phase =
@@ -385,36 +388,4 @@ impl Stream {
         *next = elements.end;
         if passes { Err(Pause::Turn(Turn::Output)) } else { Ok(()) }
     }
-}
-
-/// A plan of one launch. It takes the launch's length, its outputs' lengths, its parameters and its
-/// inputs, and gives its outputs and results.
-fn block_plan(sectioned: &Sectioned, original: &Launch) -> Plan {
-    let kernel = sectioned.kernel.clone();
-    let mut plan = PlanBuilder::new(&kernel.name);
-    let length = plan.scalar_argument(Type::I64);
-    let lengths: Vec<_> = kernel.outputs.iter().map(|_| plan.scalar_argument(Type::I64)).collect();
-    let parameters = kernel.parameters.iter().map(|&ty| plan.scalar_argument(ty)).collect();
-    let inputs = kernel.inputs.iter().map(|&ty| plan.array_argument(ty)).collect();
-    let outputs: Vec<_> =
-        kernel.outputs.iter().zip(lengths).map(|(&ty, len)| plan.allocate(ty, len)).collect();
-    let failures = original.failures.clone();
-    let results = plan.launch(Launch {
-        kernel,
-        length,
-        parameters,
-        inputs,
-        outputs: outputs.clone(),
-        results: Vec::new(),
-        failures,
-        rare: false,
-        lag: None,
-    });
-    plan.finish(
-        outputs
-            .into_iter()
-            .map(Operand::Array)
-            .chain(results.into_iter().map(Operand::Scalar))
-            .collect(),
-    )
 }

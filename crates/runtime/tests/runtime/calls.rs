@@ -1,3 +1,5 @@
+//! Calls that wait: their arguments, outputs and errors.
+
 use crate::plans::{self, compile, signal};
 use crate::simulated;
 use kikori_kernel::plan::{Operand, Step};

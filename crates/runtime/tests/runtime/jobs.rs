@@ -1,3 +1,5 @@
+//! Jobs, and the order that their buffers give them.
+
 use crate::graphs::{self, ended, filled, submit};
 use crate::plans::{self, compile, signal};
 use crate::simulated;

@@ -21,18 +21,7 @@ fn launch(
     outputs: &[ArrayId],
 ) -> Vec<Value> {
     let (parameters, inputs, outputs) = (parameters.to_vec(), inputs.to_vec(), outputs.to_vec());
-    let (kernel, results, failures) = (kernel.finish(), Vec::new(), Vec::new());
-    plan.launch(Launch {
-        kernel,
-        length,
-        parameters,
-        inputs,
-        outputs,
-        results,
-        failures,
-        rare: false,
-        lag: None,
-    })
+    plan.launch(Launch::new(kernel.finish(), length, parameters, inputs, outputs))
 }
 
 /// `1 / x`, which faults on zero.

@@ -1,3 +1,5 @@
+//! Plans that run block by block.
+
 use crate::plans::{self, compile, signal};
 use crate::simulated;
 use kikori_kernel::{Plan, Scalar, Slice};

@@ -50,25 +50,31 @@ fn call(
     plan: &Plan,
     first: Operand,
 ) -> Result<bool> {
-    let Ok(lengths) = workspace.lengths(&arguments(machine, plan, first)?) else {
-        return Ok(false);
-    };
-    let is_array = |result: &&plan::Operand| matches!(result, plan::Operand::Array(_));
+    let mut given = Arguments::new();
+    gather(machine, plan, first, &mut given)?;
     let mut outputs = SmallVec::<[Array; 4]>::new();
-    for (&result, length) in plan.results.iter().filter(is_array).zip(lengths) {
-        let Ok(output) = machine.new_array(plan.ty(result), length, false) else {
-            return Ok(false);
-        };
-        outputs.push(output);
+    let is_array = |result: &plan::Operand| matches!(result, plan::Operand::Array(_));
+    if plan.results.iter().any(is_array) {
+        let Ok(shapes) = workspace.shapes(&given) else { return Ok(false) };
+        // Making an array may collect garbage, so the arguments are found again.
+        drop(given);
+        for (ty, length) in shapes {
+            let Ok(output) = machine.new_array(ty, length, false) else { return Ok(false) };
+            outputs.push(output);
+        }
+        given = Arguments::new();
+        gather(machine, plan, first, &mut given)?;
     }
     let outcome = {
-        let mut places: SmallVec<[_; 4]> = outputs.iter_mut().map(Array::as_mut_slice).collect();
-        workspace.call_parallel(&arguments(machine, plan, first)?, &mut places)
+        let mut places = SmallVec::<[_; 4]>::new();
+        outputs.iter_mut().for_each(|output| places.push(output.as_mut_slice()));
+        workspace.call_parallel(&given, &mut places)
     };
+    drop(given);
     let Ok(scalars) = outcome else { return Ok(false) };
     let (mut scalars, mut outputs) = (scalars.iter(), outputs.into_iter());
     for result in &plan.results {
-        if is_array(&result) {
+        if is_array(result) {
             machine.push_array(SharedArray::own(outputs.next().expect("one for each")))?;
         } else {
             machine.push_scalar(*scalars.next().expect("one for each"))?;
@@ -77,16 +83,20 @@ fn call(
     Ok(true)
 }
 
-fn arguments<'a>(
+type Arguments<'a> = SmallVec<[Argument<'a>; 12]>;
+
+/// It fills a list in place: moving one costs as much as a short kernel.
+fn gather<'a>(
     machine: &'a Machine,
     plan: &Plan,
     first: Operand,
-) -> Result<SmallVec<[Argument<'a>; 8]>> {
-    let argument = |(operand, &wanted)| {
-        Ok(match wanted {
+    arguments: &mut Arguments<'a>,
+) -> Result<()> {
+    for (operand, &wanted) in (first..).zip(&plan.arguments) {
+        arguments.push(match wanted {
             plan::Operand::Scalar(_) => Argument::Scalar(machine.scalar(operand, plan.ty(wanted))?),
             plan::Operand::Array(_) => Argument::Array(machine.array(operand)?.as_slice()),
-        })
-    };
-    (first..).zip(&plan.arguments).map(argument).collect()
+        });
+    }
+    Ok(())
 }

@@ -121,7 +121,10 @@ impl Lowering<'_> {
                     || positions.uniform
                     || positions.size < 4
                     || this.step.lanes * positions.size < this.code.width => {}
-                Course::Following => finish(this, &|this, failed| this.consecutive(gather, failed)),
+                Course::Following => {
+                    let certain = this.is_offset_index(position, DEPTH);
+                    finish(this, &|this, failed| this.consecutive(gather, certain, failed));
+                }
                 Course::Scaled if near => finish(this, &|this, failed| this.nearby(gather, failed)),
                 _ => {}
             }
@@ -224,6 +227,17 @@ impl Lowering<'_> {
         course.max(Course::Following)
     }
 
+    /// Whether a position is the index plus something uniform, in arithmetic as wide as addresses.
+    fn is_offset_index(&self, value: Value, depth: usize) -> bool {
+        let follows = |a, b| depth > 0 && self.is_uniform(b) && self.is_offset_index(a, depth - 1);
+        self.kernel.ty(value).bytes() == 8
+            && match *self.kernel.node(value) {
+                Node::Op(Op::Binary(Binary::Add, a, b)) => follows(a, b) || follows(b, a),
+                Node::Op(Op::Binary(Binary::Sub, a, b)) => follows(a, b),
+                ref node => *node == Node::Index,
+            }
+    }
+
     /// The number of positions that are in the table and not negative, unless all are.
     fn limit(&mut self, gather: Gather) -> Option<Register> {
         let TableLength::At(offset) = self.job.layout.length(gather.input) else { return None };
@@ -250,16 +264,20 @@ impl Lowering<'_> {
         Parts::uniform(gather.size, self.code.broadcast_element(gather.size, element))
     }
 
-    /// A plain load, if each position is one more than the one before, and all are in the table.
-    fn consecutive(&mut self, gather: Gather, failed: Label) -> Parts {
+    /// A plain load, if each position is one more than the one before, as may be `certain`, and all
+    /// are in the table.
+    fn consecutive(&mut self, gather: Gather, certain: bool, failed: Label) -> Parts {
         let Gather { positions, ty, size, .. } = gather;
         self.serve(0);
         let first = self.code.first_lane(positions.size, positions.at(0));
-        let start = Parts::uniform(positions.size, self.code.broadcast(positions.size, first));
-        let expected = self.counting_from(&start);
-        let other = self
-            .lanewise([positions, &expected], |code, [a, b]| code.compare(Compare::Ne, ty, a, b));
-        self.branch_if_any(&other, failed);
+        if !certain {
+            let start = Parts::uniform(positions.size, self.code.broadcast(positions.size, first));
+            let expected = self.counting_from(&start);
+            let other = self.lanewise([positions, &expected], |code, [a, b]| {
+                code.compare(Compare::Ne, ty, a, b)
+            });
+            self.branch_if_any(&other, failed);
+        }
         if let Some(limit) = self.limit(gather) {
             let last = self.code.compute(Arithmetic::Add, first, self.step.lanes - 1);
             [first, last]

@@ -159,14 +159,28 @@ base ^ power
       | even n = higherBits (x * x) (n `quot` 2) total
       | n == 1 = x * total
       | otherwise = higherBits (x * x) (n `quot` 2) (x * total)
-{-# NOINLINE [1] (^) #-}
+{-# NOINLINE [0] (^) #-}
 
 {-# RULES
 "^2/Int" forall x. x ^ (2 :: Int) = x * x
 "^3/Int" forall x. x ^ (3 :: Int) = x * x * x
 "^2/Integer" forall x. x ^ (2 :: Integer) = x * x
 "^3/Integer" forall x. x ^ (3 :: Integer) = x * x * x
+"^/Int" [1] forall x n. x ^ n = powerByBits x n
   #-}
+
+-- The same products, counted over the exponent's bits, so that a kernel can have them.
+powerByBits :: Num a => a -> Int -> a
+powerByBits base power
+  | power < 0 = error "Negative exponent"
+  | power == 0 = 1
+  | otherwise = go 0 base base
+  where
+    lowest = primPopCount (primAnd (primNot power) (power - 1))
+    go bit square total
+      | bit >= 64 - primLeadingZeros power = total
+      | otherwise = go (bit + 1) (square * square) (if bit == lowest then square else if odd (primShr power bit) then square * total else total)
+{-# INLINE powerByBits #-}
 
 (^^) :: (Fractional a, Integral b) => a -> b -> a
 base ^^ power = if power >= 0 then base ^ power else recip (base ^ negate power)

@@ -49,7 +49,7 @@ impl<'a> Definitions<'a> {
         let mut parameters = Vec::new();
         while let Some((parameter, rest)) = result.as_function() {
             parameters.push(parameter.clone());
-            result = types::quantified(rest).clone();
+            result = rest.quantified().1.clone();
         }
         let action = types::argument_of(builtin::IO, &result).cloned();
         let is_action = action.is_some();

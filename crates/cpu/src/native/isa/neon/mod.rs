@@ -29,21 +29,20 @@ pub fn registers(_: InstructionSet) -> Registers {
 /// Whether [`super::Selection`] has a primitive. The legaliser expands the others.
 pub fn supports(options: &Options, primitive: Primitive) -> bool {
     use Type::{Bool, F32, I64, U64};
+    use {Binary::*, Unary::*};
     let Primitive { op, ty, operand, .. } = primitive;
     match op {
-        Op::Unary(Unary::LeadingZeros, _) | Op::Binary(Binary::MulHigh | Binary::Average, ..) => {
-            ty.bytes() < 8
-        }
-        Op::Binary(Binary::Div | Binary::Rem | Binary::DivFloor | Binary::Mod, ..) => ty.is_float(),
+        Op::Unary(Neg | Abs | Not | Sqrt | Floor | Ceil | Trunc | Round | PopCount, _) => true,
+        Op::Binary(Add | Sub | Mul | AddSat | SubSat | And | Or | Xor | Shl | Shr, ..) => true,
+        Op::Unary(LeadingZeros, _) | Op::Binary(MulHigh | Average, ..) => ty.bytes() < 8,
+        Op::Binary(Div, ..) => ty.is_float(),
         // They are selects, which do not flush.
-        Op::Binary(Binary::Min | Binary::Max, ..) => {
-            ty.is_integer() || options.denormals == Denormals::Keep
-        }
+        Op::Binary(Min | Max, ..) => ty.is_integer() || options.denormals == Denormals::Keep,
         Op::Convert(_) if ty != Bool && operand != Bool && ty.is_float() != operand.is_float() => {
             ty.bytes() >= 4 && operand.bytes() >= 4 && !matches!((operand, ty), (I64 | U64, F32))
         }
         Op::Saturate(_) => ty.bytes() < operand.bytes() && (operand.is_signed() || !ty.is_signed()),
-        Op::Math(..) | Op::Math2(..) => false,
+        Op::Unary(..) | Op::Binary(..) | Op::Math(..) | Op::Math2(..) => false,
         _ => true,
     }
 }

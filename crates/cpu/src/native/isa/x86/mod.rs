@@ -37,22 +37,22 @@ pub fn registers(set: InstructionSet) -> Registers {
 /// Whether [`super::Selection`] has a primitive. The legaliser expands the others.
 pub fn supports(options: &Options, primitive: Primitive) -> bool {
     use Type::{Bool, F32, F64, I16, I32, I64, U32, U64};
+    use {Binary::*, Unary::*};
     let Primitive { op, ty, operand, .. } = primitive;
     let (wide, size) = (options.instruction_set == InstructionSet::Avx512, ty.bytes());
     match op {
-        Op::Unary(Unary::PopCount, _) => false,
-        Op::Unary(Unary::LeadingZeros, _) => wide && size >= 4,
-        Op::Unary(Unary::Abs, _) => wide || ty != I64,
-        Op::Binary(op, ..) if ty.is_integer() => match op {
-            Binary::Div | Binary::Rem | Binary::DivFloor | Binary::Mod => false,
-            Binary::MulHigh => size == 2 || size == 4,
-            Binary::AddSat | Binary::SubSat => size <= 2,
-            Binary::Average => size <= 2 && !ty.is_signed(),
-            Binary::Shr if ty == I64 && !wide => false,
-            Binary::Shl | Binary::Shr => {
-                primitive.constant.is_some() || size >= if wide { 2 } else { 4 }
-            }
-            _ => true,
+        Op::Unary(Neg | Not | Sqrt | Floor | Ceil | Trunc | Round, _) => true,
+        Op::Unary(LeadingZeros, _) => wide && size >= 4,
+        Op::Unary(Abs, _) => wide || ty != I64,
+        Op::Binary(op, ..) => match op {
+            Add | Sub | Mul | Min | Max | And | Or | Xor => true,
+            Div => ty.is_float(),
+            MulHigh => size == 2 || size == 4,
+            AddSat | SubSat => size <= 2,
+            Average => size <= 2 && !ty.is_signed(),
+            Shr if ty == I64 && !wide => false,
+            Shl | Shr => primitive.constant.is_some() || size >= if wide { 2 } else { 4 },
+            _ => false,
         },
         Op::Convert(_) if ty != Bool && operand != Bool && ty.is_float() != operand.is_float() => {
             match (operand, ty) {
@@ -62,7 +62,7 @@ pub fn supports(options: &Options, primitive: Primitive) -> bool {
             }
         }
         Op::Saturate(_) => matches!(operand, I16 | I32) && size < operand.bytes(),
-        Op::Math(..) | Op::Math2(..) => false,
+        Op::Unary(..) | Op::Math(..) | Op::Math2(..) => false,
         _ => true,
     }
 }
