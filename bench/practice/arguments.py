@@ -1,4 +1,4 @@
-"""The arguments of each pipeline. Main.hs makes others like them."""
+"""The arguments of each pipeline. Cases.hs makes others like them."""
 
 import math
 from typing import Any

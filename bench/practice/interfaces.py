@@ -1,6 +1,6 @@
 """Times each pipeline through each interface, beside its peer, and prints the tables.
 
-Usage: compare.py FOLDER [PIPELINE...], from the repository's root. FOLDER has what `run` builds.
+Usage: interfaces.py FOLDER [PIPELINE...], from the repository's root. FOLDER has what `run` builds.
 """
 
 import ctypes
@@ -13,12 +13,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import kikori
 import numba
 import numpy as np
-from cases import Argument, aligned, cases
+from arguments import Argument, aligned, cases
 from numpy.typing import NDArray
-
-import kikori
 
 LENGTHS = (256, 1 << 20)
 INTERFACES = ("Rust", "C", "Python", "`run`", "`apply`")
@@ -35,7 +34,7 @@ def from_numba(record: NDArray[np.uint64], scalars: NDArray[np.float64], *arrays
     position = 0
     for array in numba.literal_unroll(arrays):
         record[1 + position], record[17 + position] = array.size, array.ctypes.data
-        position += 1
+        position += 1  # noqa: SIM113 (numba unrolls only a plain loop)
     start = record.ctypes.data
     call_address(record[0], scalars.ctypes.data, start + np.uint64(8), start + np.uint64(136))
 

@@ -134,7 +134,7 @@ fn links_lead_to_files_and_headings() {
 #[test]
 fn the_pipelines_print_what_ghc_prints() {
     let root = Path::new(ROOT);
-    for (program, level) in ["examples/Check", "tests/pipelines/Main"]
+    for (program, level) in ["examples/Check", "tests/pipelines/Main", "bench/practice/Check"]
         .into_iter()
         .flat_map(|it| [(it, "-O"), (it, "-O0")])
     {
