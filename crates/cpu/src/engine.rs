@@ -16,10 +16,16 @@ pub enum Variant {
     Streaming,
     /// Any index, and streaming.
     Long,
+    /// Short rows with no scan. Machine code takes the address of a [`crate::Rows`] for the results'.
+    Rows { streaming: bool },
 }
 
 impl Variant {
     pub const SHORT: usize = 1 << 30;
+
+    pub fn streams(self) -> bool {
+        !matches!(self, Self::Usual | Self::Rows { streaming: false })
+    }
 
     pub fn assumptions(self, denormals: Denormals) -> Assumptions {
         let any = Assumptions { denormals, ..Assumptions::default() };

@@ -36,5 +36,5 @@ mod threads;
 pub use compiled::{Compiled, Input};
 pub use layout::{Layout, TableLength};
 pub use options::{CompileError, InstructionSet, Options};
-pub use routine::{Fault, Routine};
+pub use routine::{Fault, Routine, Rows};
 pub use threads::{available_threads, map as map_on_threads};

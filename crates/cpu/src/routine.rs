@@ -1,6 +1,10 @@
 //! A compiled kernel that trusts its caller.
 #![allow(unsafe_code)]
 
+mod rows;
+
+pub use rows::Rows;
+
 use crate::cost::{Cost, traffic};
 use crate::engine::{Engine, Variant};
 use crate::float_mode::{FloatMode, is_affected};
@@ -31,7 +35,8 @@ impl From<Fault> for CallError {
 /// A compiled kernel that checks nothing.
 ///
 /// A call on one thread takes no lock and allocates nothing, but for the first whose arrays are
-/// larger than the cache, and the first that passes index or position 2^30, which each compile code for such calls.
+/// larger than the cache, the first that passes index or position 2^30 and the first over rows, which
+/// each compile code for such calls.
 ///
 /// # What every call needs
 ///
@@ -55,6 +60,8 @@ pub struct Routine {
     cost: Cost,
     streaming: OnceLock<Engine>,
     long: OnceLock<Engine>,
+    /// For rows that fit in the cache, and for those that do not.
+    rows: [OnceLock<Engine>; 2],
 }
 
 /// Room for the results of most kernels.
@@ -87,6 +94,7 @@ impl Routine {
             cost: Cost::new(&prepared, options.instruction_set),
             streaming: OnceLock::new(),
             long: OnceLock::new(),
+            rows: Default::default(),
         })
     }
 
@@ -182,55 +190,6 @@ impl Routine {
         })
     }
 
-    /// Runs `rows` rows of `length` elements. After each, the addresses in the record move on by
-    /// `strides`, in bytes: one for each input, then one for each output. Reductions combine the
-    /// rows' in order. The index, and any scan, start afresh in each row, and a fault's index counts
-    /// the elements of the rows before it too.
-    ///
-    /// # Safety
-    /// See [`Routine`]. The record is writable.
-    pub unsafe fn call_rows(
-        &self,
-        record: *mut u8,
-        length: usize,
-        rows: usize,
-        strides: &[isize],
-        results: *mut u64,
-    ) -> Result<(), Fault> {
-        // SAFETY: the caller's promise.
-        unsafe { self.call(record, 0, results)? };
-        // SAFETY: the caller's promise.
-        let (engine, mut row_results) =
-            (unsafe { self.engine(record, &(0..length)) }, self.results());
-        let _mode = FloatMode::enter(self.float_mode);
-        for row in 0..if length == 0 { 0 } else { rows } {
-            // SAFETY: the caller's promise, for this row.
-            let outcome = unsafe {
-                self.write_initial_states(record, row_results.as_mut_ptr());
-                engine.run(record, 0..length, row_results.as_mut_ptr())
-            };
-            outcome.map_err(|fault| Fault { index: row * length + fault.index, ..fault })?;
-            for (position, (&bits, ty)) in row_results.iter().zip(self.result_types()).enumerate() {
-                // SAFETY: there is a result at each position.
-                let result = unsafe { &mut *results.add(position) };
-                let [so_far, latest] = [*result, bits].map(|bits| Scalar::from_bits(ty, bits));
-                *result = self.kernel.reductions.get(position).map_or(bits, |reduction| {
-                    reduction.combine.evaluate(self.options.denormals, so_far, latest).bits()
-                });
-            }
-            for (&offset, &stride) in
-                self.layout.inputs.iter().chain(&self.layout.outputs).zip(strides)
-            {
-                // SAFETY: the record has an address at this offset.
-                unsafe {
-                    let address = record.add(offset as usize).cast::<*mut u8>();
-                    address.write_unaligned(address.read_unaligned().wrapping_offset(stride));
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// As [`Routine::call`], with the same bits, on up to `threads` threads if there is enough work.
     ///
     /// # Safety
@@ -319,7 +278,12 @@ impl Routine {
             length if length > self.usual_length => (Variant::Streaming, &self.streaming),
             _ => return &self.usual,
         };
-        engine.get_or_init(|| {
+        self.translation(engine, variant)
+    }
+
+    #[inline]
+    fn translation<'a>(&self, place: &'a OnceLock<Engine>, variant: Variant) -> &'a Engine {
+        place.get_or_init(|| {
             let _mode = FloatMode::enter(Some(Denormals::Keep));
             Engine::new(
                 &variant.prepare(&self.kernel, self.options.denormals),

@@ -38,8 +38,9 @@ fn assemble(
         &kernel.legalise(|primitive| isa::supports(options, primitive)).ok()?,
     );
     let ranges = &kernel.ranges(&variant.assumptions(options.denormals));
-    let (streaming, short) = (variant != Variant::Usual, variant != Variant::Long);
-    let code = lower::lower(Job { kernel, ranges, layout, set, streaming, short });
+    let (streaming, rows) = (variant.streams(), matches!(variant, Variant::Rows { .. }));
+    let short = variant != Variant::Long;
+    let code = lower::lower(Job { kernel, ranges, layout, set, streaming, short, rows });
     machine::assemble(code, options, listing)
         .filter(|_| kernel.faults.len() < (1 << FAULT_BITS) - 1)
 }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::harness::{Place, compile, run, targets};
-use kikori_cpu::{Compiled, Fault, Input, InstructionSet, Layout, Options, Routine, TableLength};
+use kikori_cpu::{Compiled, Input, InstructionSet, Layout, Options, Routine};
 use kikori_kernel::testing::{Case, Random};
 use kikori_kernel::*;
 
@@ -125,40 +125,6 @@ fn a_range_may_lie_past_32_bits() {
         unsafe { routine.call_range(record.as_ptr().cast(), start..start + 100, [].as_mut_ptr()) }
             .unwrap();
         assert_eq!(window, std::array::from_fn(|lane| (start + lane) as f64), "{options:?}");
-    }
-}
-
-#[test]
-fn rows_in_a_foreign_record() {
-    #[repr(C)]
-    struct Record {
-        target: *mut f32,
-        forbidden: f32,
-        gain: f32,
-        source: *const f32,
-    }
-    let layout = Layout {
-        parameters: vec![12, 8],
-        inputs: vec![16],
-        outputs: vec![0],
-        lengths: vec![TableLength::Unchecked],
-    };
-    for options in targets() {
-        let routine = Routine::new(&gain(), &options, layout.clone()).unwrap();
-        let (source, mut target, mut sum) = ([1_f32, 2.0, 9.0, 3.0, 4.0], [0_f32; 4], 0);
-        let mut call = |forbidden| {
-            let mut record = Record {
-                target: &raw mut target[2],
-                forbidden,
-                gain: 2.0,
-                source: source.as_ptr(),
-            };
-            // SAFETY: there are two rows of two in each array, the target's bottom up.
-            unsafe { routine.call_rows((&raw mut record).cast(), 2, 2, &[12, -8], &raw mut sum) }
-        };
-        assert_eq!(call(4.0), Err(Fault { index: 3, fault: 0 }));
-        assert_eq!(call(9.0), Ok(()));
-        assert_eq!((target, f32::from_bits(sum as u32)), ([9.0, 12.0, 3.0, 6.0], 30.0));
     }
 }
 

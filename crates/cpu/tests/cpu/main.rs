@@ -6,4 +6,5 @@ mod harness;
 mod loops;
 mod memory;
 mod process;
+mod rows;
 mod suite;

@@ -12,7 +12,7 @@ use crate::native::machine::code::Operand;
 use crate::native::machine::instruction::{
     Arithmetic, Class, Condition, Instruction, Memory, Opcode, Register,
 };
-use kikori_kernel::{Address, InputId, Node, OutputId, ParameterId, Quantity, Type, Value};
+use kikori_kernel::{Address, FoldId, InputId, Node, OutputId, ParameterId, Quantity, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -290,14 +290,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Asks for what later steps will load. A long step would otherwise have few misses in flight.
-    pub(super) fn prefetch(&mut self) {
+    /// Within a fold, it asks for what later rounds will.
+    pub(super) fn prefetch(&mut self, fold: Option<FoldId>) {
         let mut seen = FxHashSet::default();
-        for window in self
-            .windows
-            .loads
-            .iter()
-            .filter(|window| window.is_dense() && window.address.steps.is_empty())
-        {
+        for window in self.windows.loads.iter().filter(|window| {
+            window.is_dense() && window.address.steps.iter().map(|it| it.0).eq(fold)
+        }) {
             if seen.insert((
                 window.array,
                 window.address.base,

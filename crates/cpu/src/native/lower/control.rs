@@ -85,6 +85,10 @@ impl Lowering<'_> {
         self.folds[id.index()] =
             Some(Round { counter: counting.counter, variables: variables.clone() });
         self.scoped(|this| {
+            // The processor's own prefetcher does not follow the masked loads of short rows.
+            if this.job.streaming && this.job.rows {
+                this.prefetch(Some(id));
+            }
             for item in body {
                 match *item {
                     Item::Value(value) if this.read_ahead(id, value) => {}

@@ -17,6 +17,7 @@ mod prefix;
 mod rare;
 mod records;
 mod reduce;
+mod rows;
 mod shape;
 mod skeleton;
 mod transpose;
@@ -43,6 +44,8 @@ pub struct Job<'a> {
     pub streaming: bool,
     /// Whether every position in a table of known length fits in 32 bits.
     pub short: bool,
+    /// Whether the routine runs several rows.
+    pub rows: bool,
 }
 
 /// The elements that the code being emitted works on.
@@ -87,7 +90,9 @@ struct Lowering<'a> {
     places: cycle::Places,
     records: records::Records,
     /// The space on the stack for records that wait to be transposed, and its bytes.
-    rows: Option<(Memory, usize)>,
+    staging: Option<(Memory, usize)>,
+    /// In a routine for rows, where this row's results go.
+    totals: Option<Register>,
 }
 
 pub fn lower(job: Job) -> Code {
@@ -125,7 +130,8 @@ pub fn lower(job: Job) -> Code {
         appends: Vec::new(),
         places: cycle::Places::default(),
         records: records::Records::default(),
-        rows: None,
+        staging: None,
+        totals: None,
     };
     lowering.routine();
     lowering.code

@@ -168,10 +168,11 @@ impl Lowering<'_> {
 
     /// After each block, adds its totals to their trees. After the last, the trees' totals are the results.
     pub(super) fn end_block(&mut self, index: Register) {
-        let (code, [start, end, results]) = (&mut self.code, Code::ARGUMENTS);
-        for accumulator in &self.accumulators {
+        let [start, end, _] = Code::ARGUMENTS;
+        for accumulator in &self.accumulators.clone() {
             let Some(Tree { stack, depth, result }) = accumulator.tree else { continue };
             let (size, elements) = (accumulator.ty.bytes(), block_elements(accumulator.ty));
+            let code = &mut self.code;
             let [due, skipped, merge, push] = [(); 4].map(|()| code.label());
             let done = code.compute(Arithmetic::Sub, index, start);
             if Some(elements) != block(self.kernel) {
@@ -202,9 +203,20 @@ impl Lowering<'_> {
             code.place(push);
             code.store(size, stack.indexed(depth, size), total);
             code.update(Arithmetic::Add, depth, 1);
-            let bits = code.first_lane(size, total);
-            code.store(8, Memory::of(results).plus(8 * result), bits);
-            code.place(skipped);
+            self.give(result, total);
+            self.code.place(skipped);
+        }
+    }
+
+    /// Writes lane 0 as the result of a reduction.
+    fn give(&mut self, position: usize, total: Register) {
+        let mut sizes = self.kernel.result_types().map(Type::bytes);
+        let before: usize = sizes.by_ref().take(position).sum();
+        let size = sizes.next().expect("there is such a reduction");
+        let bits = self.code.first_lane(size, total);
+        match self.totals {
+            Some(totals) => self.code.store(size, Memory::of(totals).plus(before), bits),
+            None => self.code.store(8, Memory::of(Code::ARGUMENTS[2]).plus(8 * position), bits),
         }
     }
 
@@ -223,8 +235,7 @@ impl Lowering<'_> {
                     self.code.extreme(reduction.combine.binary(), ty, other, total)
                 }));
             }
-            let bits = self.code.first_lane(ty.bytes(), result.expect("there is a component"));
-            self.code.store(8, Memory::of(Code::ARGUMENTS[2]).plus(8 * position), bits);
+            self.give(position, result.expect("there is a component"));
         }
     }
 }

@@ -10,6 +10,8 @@
 //!          if index < end: go to block
 //!          results
 //! ```
+//!
+//! A routine for rows repeats all this; see [`super::rows`].
 
 use super::shape::Shape;
 use super::values::Facet;
@@ -25,11 +27,22 @@ use kikori_kernel::{Item, Node, Type};
 /// A routine returns 0, or the index of a fault above this many bits, which hold its number plus 1.
 pub const FAULT_BITS: u32 = 16;
 
-/// The fewest registers of an array that repay a partial step to align it.
+/// The fewest registers of an array that repay a partial step to align it. Rows, which have small
+/// whole steps for their ends, need half as many.
 const WORTH_ALIGNING: usize = 24;
 
 impl<'a> Lowering<'a> {
     pub(super) fn routine(&mut self) {
+        if self.job.rows {
+            self.for_each_row(Self::elements_in_range);
+        } else {
+            self.elements_in_range();
+        }
+        let success = self.code.number(0);
+        self.leave(success);
+    }
+
+    fn elements_in_range(&mut self) {
         let ([start, end, results], shape) = (Code::ARGUMENTS, self.shape());
         let state =
             |position| Memory::of(results).plus(8 * (self.kernel.reductions.len() + position));
@@ -56,25 +69,36 @@ impl<'a> Lowering<'a> {
             scalar: false,
             streaming: false,
         };
-        let [block, partial, finished] = [(); 3].map(|()| self.code.label());
+        let [mut block, partial, finished] = [(); 3].map(|()| self.code.label());
         let anchor = self.anchor(shape);
         if let Some(anchor) = anchor {
             self.scoped(|this| this.find_alignment(anchor, stop, block));
             self.code.control(Opcode::Jump(partial));
         }
-        self.code.place(block);
         match reduce::block(self.kernel) {
             Some(elements) => {
+                // Memory would idle while each block loaded its pointers. Rows keep theirs at hand.
+                block = self.code.start_loop(!self.job.rows);
                 let next = self.code.compute(Arithmetic::Add, index, elements);
                 let next = self.code.compute(Arithmetic::Min, next, end);
                 self.code.assign(stop, next);
             }
-            None => self.code.assign(stop, end),
+            None => {
+                self.code.place(block);
+                self.code.assign(stop, end);
+            }
         }
         if self.job.streaming && !self.kernel.stores.is_empty() {
             self.streaming_steps(stop);
         }
         self.whole_steps(stop);
+        // Much of a short row is left over, and whole steps are cheaper than partial ones.
+        if self.job.rows && shape.light && shape.partial < shape.lanes {
+            self.scoped(|this| {
+                this.step.lanes = shape.partial;
+                this.whole_steps(stop);
+            });
+        }
         self.code.branch(index, Condition::AtLeast, stop, finished);
         self.code.place(partial);
         self.partial_steps(shape.partial, stop);
@@ -89,8 +113,6 @@ impl<'a> Lowering<'a> {
             let bits = self.code.first_lane(size, self.states[position]);
             self.code.store(8, memory, bits);
         }
-        let success = self.code.number(0);
-        self.leave(success);
     }
 
     pub(super) fn leave(&mut self, status: Register) {
@@ -100,23 +122,30 @@ impl<'a> Lowering<'a> {
         self.code.effect(Instruction::new(Opcode::Return, &[status]));
     }
 
-    /// Computes all that steps may want of what is the same for every element. What they do not want
-    /// is removed later.
-    fn prologue(&mut self) {
+    /// Computes every pointer that an address is counted from.
+    pub(super) fn find_origins(&mut self) {
         for Window { array, size, address, .. } in
             self.windows.loads.iter().chain(&self.windows.stores)
         {
             self.origin(*array, *size, address);
         }
+        for value in self.kernel.values() {
+            if let Node::Gather(input, _) = *self.kernel.node(value) {
+                self.table(input);
+            }
+        }
+    }
+
+    /// Computes all that steps may want of what is the same for every element. What they do not want
+    /// is removed later.
+    fn prologue(&mut self) {
+        self.find_origins();
         self.items(&self.stages.uniform);
         for value in self.kernel.values() {
             if self.kernel.ty(value) == Type::Bool
                 && self.values.get(value, Facet::Itself).is_some()
             {
                 [1, 2, 4, 8].into_iter().for_each(|size| drop(self.sized(value, size)));
-            }
-            if let Node::Gather(input, _) = *self.kernel.node(value) {
-                self.table(input);
             }
         }
         self.load_small_tables();
@@ -145,7 +174,8 @@ impl<'a> Lowering<'a> {
         let ([start, end, _], width) = (Code::ARGUMENTS, self.code.width);
         let record = (window.places.len() * window.size).min(width);
         let length = self.code.compute(Arithmetic::Sub, end, start);
-        self.code.branch(length, Condition::Less, WORTH_ALIGNING * width / record, aligned);
+        let worthwhile = if self.job.rows { WORTH_ALIGNING / 2 } else { WORTH_ALIGNING };
+        self.code.branch(length, Condition::Less, worthwhile * width / record, aligned);
         let memory = self.locate(window);
         let (address, zero) = (self.code.address(memory), self.code.number(0));
         let negated = self.code.compute(Arithmetic::Sub, zero, address);
@@ -166,6 +196,11 @@ impl<'a> Lowering<'a> {
                     let address = this.code.address(memory);
                     let excess = this.code.compute(Arithmetic::And, address, this.code.width - 1);
                     this.code.branch(excess, Condition::NotEqual, 0, unaligned);
+                    if this.job.rows {
+                        // The next row would want it from the cache.
+                        let stride = this.row_stride(window.array);
+                        this.code.branch(stride, Condition::Equal, 0, unaligned);
+                    }
                 }
             }
         });
@@ -186,7 +221,7 @@ impl<'a> Lowering<'a> {
             let top = this.code.start_loop(true);
             this.scoped(|this| {
                 if this.job.streaming {
-                    this.prefetch();
+                    this.prefetch(None);
                 }
                 this.step(&before);
             });
@@ -202,6 +237,10 @@ impl<'a> Lowering<'a> {
         let count = self.code.at_most(left, lanes);
         self.scoped(|this| {
             this.step = Step { lanes, count: Some(count), ..this.step };
+            // Short rows have no other steps.
+            if this.job.streaming && this.job.rows {
+                this.prefetch(None);
+            }
             this.step(&this.stages.before);
         });
         self.code.update(Arithmetic::Add, index, count);

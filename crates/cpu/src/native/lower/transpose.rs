@@ -53,9 +53,9 @@ impl Lowering<'_> {
         fields: usize,
     ) -> Memory {
         let (size, width, column) = (table.size, self.code.width, self.column_bytes(table.size));
-        let room = self.rows.filter(|&(_, bytes)| bytes >= fields * column);
+        let room = self.staging.filter(|&(_, bytes)| bytes >= fields * column);
         let room = room.unwrap_or_else(|| (self.code.scratch(fields * column), fields * column));
-        self.rows = Some(room);
+        self.staging = Some(room);
         let offsets = self.code.scratch(self.column_bytes(8));
         let (reading, columns) =
             (Reading { table, fields, offsets, rows: room.0 }, self.code.scratch(fields * column));
