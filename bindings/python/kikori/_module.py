@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import weakref
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from . import _native
 
 Natives = Mapping[str, Callable[..., Any]]
+_Procedures = tuple[tuple[str, Callable[..., Any]], ...]
 
 
 class _Source(NamedTuple):
@@ -20,7 +22,7 @@ class _Source(NamedTuple):
     files: tuple[tuple[str, str], ...]
     device: str
     flush_denormals: bool
-    natives: tuple[tuple[str, Callable[..., Any]], ...]
+    natives: _Procedures
 
     def read(self, path: str) -> str:
         for name, text in self.files:
@@ -29,8 +31,14 @@ class _Source(NamedTuple):
         raise FileNotFoundError(path)
 
     def program(self, read: Callable[[str], str]) -> _native.Program:
-        natives = dict(self.natives)
+        # The collector cannot see what native code holds. Whatever can call a native has its source.
+        natives = {name: weakref.proxy(procedure) for name, procedure in self.natives}
         return _native.Program(self.path, read, self.device, self.flush_denormals, natives)
+
+
+def _procedures(natives: Natives | None) -> _Procedures:
+    """Wraps each, since not every callable can have weak references."""
+    return tuple((name, functools.partial(it)) for name, it in (natives or {}).items())
 
 
 class Module:
@@ -145,7 +153,7 @@ def load(
         return files[name]
 
     files: dict[str, str] = {}
-    source = _Source(os.fspath(path), (), device, flush_denormals, tuple((natives or {}).items()))
+    source = _Source(os.fspath(path), (), device, flush_denormals, _procedures(natives))
     # Read here, a missing file is Python's usual error.
     read(source.path)
     program = source.program(read)
@@ -165,5 +173,4 @@ def compile(
         if re.search(r"^\ufeff?[ \t]*\.function\s", source, re.MULTILINE)
         else "Source.hs"
     )
-    procedures = tuple((natives or {}).items())
-    return _build(_Source(path, ((path, source),), device, flush_denormals, procedures))
+    return _build(_Source(path, ((path, source),), device, flush_denormals, _procedures(natives)))

@@ -1,8 +1,10 @@
 """Haskell and ORC functions as callables."""
 
 import asyncio
+import gc
 import pickle
 import tracemalloc
+import weakref
 from pathlib import Path
 
 import kikori
@@ -162,3 +164,21 @@ def test_natives_raise_and_leak_nothing():
         module.depth(1)
     with pytest.raises(kikori.Error, match="sorted"):
         module.median([1])
+
+
+def test_a_native_that_refers_to_its_module_lives_as_long_as_a_function():
+    def make():
+        module = kikori.compile(NATIVES, natives={"again": lambda n: module.depth(n)})
+        return module.depth, weakref.ref(module)
+
+    depth, module = make()
+    gc.collect()
+    assert depth(3) == depth(3, device="portable") == 3
+    del depth
+    gc.collect()
+    assert module() is None
+
+
+def test_natives_pickle():
+    median = kikori.compile(NATIVES, natives={"sorted": np.sort}).median
+    assert pickle.loads(pickle.dumps(median))([5, 1, 3]) == 6
