@@ -185,6 +185,16 @@ impl Function {
             _ => 1,
         }
     }
+
+    /// Roughly, how many additions take as long.
+    pub fn cost(self) -> usize {
+        use {self::Operator::*, Function::*};
+        match self {
+            Math(_) | Arctan2 | Hypot | Fmod | Operator(FloorDivide | Modulo) => 8,
+            Sqrt | Operator(Divide | Power) => 4,
+            _ => 1,
+        }
+    }
 }
 
 impl Comparison {

@@ -19,18 +19,21 @@
 mod dtype;
 mod error;
 mod function;
+mod hoist;
 mod lexer;
 mod lower;
 mod nest;
 mod number;
 mod parser;
 mod step;
+mod view;
 
 pub use dtype::{Casting, Dtype, Kind};
 pub use error::Error;
 pub use function::Reducer;
 pub use lower::{Lowered, Parameter};
-pub use nest::{Axis, Form, Mode, Nest, Operand, Order, View};
+pub use nest::{Axis, Form, Mode, Nest, Order, Tactic};
 pub use number::Number;
 pub use parser::Formula;
 pub use step::{Expression, Pass, Reduction, Step};
+pub use view::{Operand, View};

@@ -1,36 +1,27 @@
 //! The loops that walk through arrays of any shapes and strides.
 //!
 //! Axes are put in the order of memory, and merged where every array allows. The innermost is left
-//! to a kernel, which is compiled for its strides. If that axis is very short, the kernel takes the
-//! next one, and does the whole of the short one in each element.
+//! to a kernel, which is compiled for its strides. Very short axes are instead unrolled within each
+//! of the kernel's elements.
 
-use crate::{Dtype, Error, Number, Pass, Reducer};
+use crate::view::broadcast;
+use crate::{Dtype, Error, Operand, Pass, Reducer, View};
 
 /// The longest axis that a kernel does within an element.
-const WIDEST: usize = 8;
-/// The most operations that such an element may have.
+const SHORT: usize = 8;
+/// The most values of the expression, and the most operations, that such an element may have.
+const WIDEST: usize = 16;
 const MOST_UNROLLED: usize = 256;
-/// The shortest loop that is worth the call of a kernel.
-const WORTHWHILE: usize = 32;
-
-/// An array, but for its address.
-#[derive(Clone, Copy, Debug)]
-pub struct View<'a> {
-    /// The type of its elements.
-    pub dtype: Dtype,
-    /// The length of each axis.
-    pub shape: &'a [usize],
-    /// In bytes.
-    pub strides: &'a [isize],
-}
-
-/// What an input of a pass is given.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Operand<'a> {
-    Number(Number),
-    Array(View<'a>),
-}
+/// Elements that are this far apart are taken to share no line of the cache.
+const FAR: usize = 16;
+/// The most values in a row that is folded, and in one that is joined to others.
+const MOST_FOLDED: usize = 128;
+const MOST_JOINED: usize = 256;
+/// The least length that rows are joined to, and the fewest such that repay it.
+const JOINED: usize = 768;
+const FEWEST_JOINED: usize = 8;
+/// The most arrays that are repeated for joined rows, which must all stay in the nearest cache.
+const MOST_REPEATED: usize = 4;
 
 /// The layout of a new array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +37,7 @@ pub enum Order {
 }
 
 /// One loop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
     /// How often it runs.
     pub length: usize,
@@ -56,16 +47,14 @@ pub struct Axis {
     pub is_reduced: bool,
 }
 
-/// What a kernel does with the values of the expression.
+/// What a kernel does with the values of an element, once those that it reduces are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
     /// It stores each.
     Store,
-    /// It combines those of an element, and stores that.
-    Across,
     /// It combines each into what the result holds, which must start as the identity.
     Accumulate,
-    /// It combines them all, and gives the total as its scalar results.
+    /// It combines each over all elements, and gives the totals as its scalar results.
     Total,
 }
 
@@ -74,12 +63,29 @@ pub enum Mode {
 #[allow(missing_docs)]
 pub struct Form {
     pub mode: Mode,
-    /// How many values of the expression make one element of the kernel.
-    pub width: usize,
-    /// For each array, as in an [`Axis`]: the stride between elements, and that within one.
-    pub strides: Vec<(isize, isize)>,
+    /// The axes that are done within an element, the innermost first.
+    pub within: Vec<Axis>,
+    /// From one element to the next, as in an [`Axis`].
+    pub strides: Vec<isize>,
+    /// The strides of a reduced axis that each element loops over. Its length is the kernel's last
+    /// parameter.
+    pub fold: Option<Vec<isize>>,
     /// The type of the result, if it is the caller's array.
     pub output: Option<Dtype>,
+}
+
+/// How a kernel goes through the loop that is next outside its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tactic {
+    /// One row after another.
+    Rows,
+    /// In tiles, since an array lies across the rows.
+    Tiles,
+    /// So many rows at once, as one. They lie end to end in every array but those that have only one
+    /// row, which must be repeated.
+    Joined(usize),
+    /// By its [`Form::fold`], of this length. The loop is not among the [`Nest::outer`].
+    Folded(usize),
 }
 
 /// How a pass walks through its arrays.
@@ -93,71 +99,10 @@ pub struct Nest {
     pub outer: Vec<Axis>,
     /// The kernel's length.
     pub length: usize,
+    /// How it takes the next loop.
+    pub tactic: Tactic,
     /// The kernel's kind.
     pub form: Form,
-}
-
-impl View<'_> {
-    /// Whether its strides are whole elements, as a [`Nest`] needs.
-    pub fn is_regular(&self) -> bool {
-        let bytes = self.dtype.bytes() as isize;
-        self.axes().all(|(_, stride)| stride % bytes == 0)
-    }
-
-    /// Whether no two of its elements can be at one address.
-    pub fn is_injective(&self) -> bool {
-        let mut axes = Vec::from_iter(self.axes().map(|(length, it)| (it.unsigned_abs(), length)));
-        axes.sort_unstable();
-        let widen = |span: usize, &(stride, length): &(usize, usize)| {
-            (stride >= span).then(|| span.saturating_add(stride.saturating_mul(length - 1)))
-        };
-        self.shape.contains(&0) || axes.iter().try_fold(self.dtype.bytes(), widen).is_some()
-    }
-
-    /// The offsets of the bytes among which its elements lie.
-    pub fn extent(&self) -> std::ops::Range<isize> {
-        if self.shape.contains(&0) {
-            return 0..0;
-        }
-        self.axes().fold(0..self.dtype.bytes() as isize, |extent, (length, stride)| {
-            let reach = stride.wrapping_mul(length as isize - 1);
-            extent.start.wrapping_add(reach.min(0))..extent.end.wrapping_add(reach.max(0))
-        })
-    }
-
-    /// The lengths and strides of the axes whose strides matter.
-    fn axes(&self) -> impl Iterator<Item = (usize, isize)> {
-        self.shape.iter().copied().zip(self.strides.iter().copied()).filter(|it| it.0 > 1)
-    }
-
-    fn is_fortran(&self) -> bool {
-        let follow = |span, (length, stride)| (stride == span).then(|| span * length as isize);
-        self.axes().try_fold(self.dtype.bytes() as isize, follow).is_some()
-    }
-
-    /// Its stride in elements along an axis that is counted from the last, which is 1.
-    fn broadcast_stride(&self, from_last: usize) -> isize {
-        let axis = self.shape.len().checked_sub(from_last).filter(|&axis| self.shape[axis] > 1);
-        axis.map_or(0, |axis| self.strides[axis] / self.dtype.bytes() as isize)
-    }
-}
-
-fn broadcast(views: &[View]) -> Result<Vec<usize>, Error> {
-    let mut shape = vec![1; views.iter().map(|view| view.shape.len()).max().unwrap_or(0)];
-    for view in views {
-        for (common, &own) in shape.iter_mut().rev().zip(view.shape.iter().rev()) {
-            if *common == 1 {
-                *common = own;
-            } else if own != 1 && own != *common {
-                return Err(Error::Broadcast(views.iter().map(|it| it.shape.to_vec()).collect()));
-            }
-        }
-    }
-    let grow = |size: isize, &length: &usize| size.checked_mul(length.max(1) as isize);
-    match shape.iter().try_fold(Dtype::C128.bytes() as isize, grow) {
-        Some(_) => Ok(shape),
-        None => Err(Error::TooManyElements(shape)),
-    }
 }
 
 /// The axes' positions in the order of memory, the innermost first. As in NumPy, C's order stands
@@ -220,49 +165,104 @@ impl Pass {
         Ok(())
     }
 
-    /// Chooses the mode, and takes from the axes the one that is done within an element, if any.
-    fn choose(&self, axes: &mut Vec<Axis>, accumulates: bool) -> (Mode, Option<Axis>) {
-        let reduced = axes.iter().position(|axis| axis.is_reduced);
-        let plain = if self.reduction.is_some() { Mode::Across } else { Mode::Store };
-        if let [inner, next, rest @ ..] = &axes[..]
-            && (2..=WIDEST).contains(&inner.length)
-            && inner.length * self.expression.size() <= MOST_UNROLLED
-            && next.length >= WORTHWHILE
-            && inner.is_reduced == self.reduction.is_some()
-            && !(next.is_reduced || rest.iter().any(|axis| axis.is_reduced))
-        {
-            return (plain, Some(axes.remove(0)));
+    /// Takes the axes that are done within an element: the short ones inside the first that is
+    /// not, and a short one that is reduced.
+    fn take_within(&self, axes: &mut Vec<Axis>) -> Vec<Axis> {
+        let fits =
+            |width: usize| width <= WIDEST && width * self.expression.size() <= MOST_UNROLLED;
+        let Some(long) = axes.iter().position(|axis| axis.length > SHORT) else {
+            return Vec::new();
+        };
+        let width = axes[..long].iter().map(|axis| axis.length).product();
+        // A kernel's totals lie end to end, so the result must have them so.
+        let follow = |span, axis: &Axis| {
+            (axis.strides.last() == Some(&span)).then(|| span * axis.length as isize)
+        };
+        let mut kept = axes[..long].iter().filter(|axis| !axis.is_reduced);
+        if !fits(width) || axes[long].is_reduced && kept.try_fold(1, follow).is_none() {
+            return Vec::new();
         }
-        let Some(reduced) = reduced else { return (plain, None) };
-        let is_worth_turning = axes[0].length < WORTHWHILE.min(axes[reduced].length);
-        if accumulates || (reduced > 0 && !is_worth_turning) {
-            return (Mode::Accumulate, None);
+        let mut within = Vec::from_iter(axes.drain(..long));
+        let is_short = |axis: &Axis| axis.length <= SHORT && fits(width * axis.length);
+        if !axes[0].is_reduced {
+            let reduced = axes.iter().position(|axis| axis.is_reduced && is_short(axis));
+            within.extend(reduced.map(|position| axes.remove(position)));
         }
-        axes[..=reduced].rotate_right(1);
-        (Mode::Total, None)
+        within
+    }
+}
+
+/// How many rows are best joined, if any can be.
+fn rows_to_join(axes: &[Axis]) -> Option<usize> {
+    let [inner, outer @ ..] = axes else { return None };
+    let (next, rows) = (outer.first()?, JOINED.div_ceil(inner.length).next_power_of_two());
+    let is_broken = |&array: &usize| {
+        next.strides[array] != inner.strides[array].wrapping_mul(inner.length as isize)
+    };
+    let is_one_row = |array: usize| {
+        inner.strides[array] == 1 && outer.iter().all(|axis| axis.strides[array] == 0)
+    };
+    let mut repeated = (0..inner.strides.len()).filter(is_broken);
+    let can = repeated.clone().count() <= MOST_REPEATED && repeated.all(is_one_row);
+    (can && inner.length <= MOST_JOINED && next.length >= FEWEST_JOINED * rows).then_some(rows)
+}
+
+/// Makes an axis the first, if some array lies along it and across `inner`. Says if there is one.
+fn bring_in_crossing(inner: &Axis, outer: &mut [Axis]) -> bool {
+    let crosses = |axis: &Axis| {
+        let mut strides = inner.strides.iter().zip(&axis.strides);
+        strides.any(|(a, b)| a.unsigned_abs() > FAR && (1..FAR).contains(&b.unsigned_abs()))
+    };
+    outer.iter().position(crosses).map(|position| outer[..=position].rotate_right(1)).is_some()
+}
+
+/// Gives each axis its stride in a new result. `walk` is the order of the operands' memory.
+fn lay_out(axes: &mut [Axis], walk: &[usize], order: Order, views: &[View]) {
+    let layout = match order {
+        Order::Keep => walk.to_vec(),
+        Order::Fortran => (0..axes.len()).collect(),
+        Order::Any if views.iter().all(View::is_fortran) => (0..axes.len()).collect(),
+        Order::C | Order::Any => (0..axes.len()).rev().collect(),
+    };
+    let mut span = 1;
+    for position in layout {
+        let Axis { length, strides, is_reduced } = &mut axes[position];
+        strides.push(if *is_reduced { 0 } else { span });
+        span *= if *is_reduced { 1 } else { (*length).max(1) as isize };
+    }
+}
+
+impl Form {
+    /// For each place within an element, along the axes that are reduced or along the others, its
+    /// offset in each array.
+    pub(crate) fn places(&self, are_reduced: bool) -> Vec<Vec<isize>> {
+        let mut places = vec![vec![0; self.strides.len()]];
+        for axis in self.within.iter().filter(|axis| axis.is_reduced == are_reduced) {
+            let inner = places.len();
+            for earlier in 0..inner * (axis.length - 1) {
+                let next = places[earlier].iter().zip(&axis.strides).map(|(a, b)| a + b);
+                places.push(next.collect());
+            }
+        }
+        places
     }
 }
 
 impl Nest {
     /// The loops of a pass over regular arrays. Only a pass with no reduction may have an `out`.
-    /// With `accumulates`, the mode is never [`Mode::Total`].
+    /// With `is_plain`, a reduction has no totals and no fold, so that any can be lowered.
     pub fn new(
         pass: &Pass,
         operands: &[Operand],
         out: Option<View>,
         order: Order,
-        accumulates: bool,
+        is_plain: bool,
     ) -> Result<Nest, Error> {
-        let mut views = Vec::with_capacity(operands.len() + 1);
-        for operand in operands {
-            if let Operand::Array(view) = operand {
-                views.push(*view);
-            }
-        }
-        let mut shape = broadcast(&views)?;
+        let mut views = Vec::from_iter(operands.iter().filter_map(Operand::view));
+        let mut shape = broadcast(views.iter().map(|view| view.shape))?;
         if let Some(out) = out {
             views.push(out);
-            if broadcast(&views).as_deref() != Ok(out.shape) {
+            if broadcast([&shape[..], out.shape].into_iter()).as_deref() != Ok(out.shape) {
                 return Err(Error::OutputShape { result: shape, out: out.shape.to_vec() });
             }
             shape = out.shape.to_vec();
@@ -276,44 +276,41 @@ impl Nest {
 
         let walk = memory_order(&axes);
         if out.is_none() {
-            let layout = match order {
-                Order::Keep => walk.clone(),
-                Order::Fortran => (0..axes.len()).collect(),
-                Order::Any if views.iter().all(View::is_fortran) => (0..axes.len()).collect(),
-                Order::C | Order::Any => (0..axes.len()).rev().collect(),
-            };
-            let mut span = 1;
-            for position in layout {
-                let Axis { length, strides, is_reduced } = &mut axes[position];
-                strides.push(if *is_reduced { 0 } else { span });
-                span *= if *is_reduced { 1 } else { (*length).max(1) as isize };
-            }
+            lay_out(&mut axes, &walk, order, &views);
         }
         let arrays = views.len() + usize::from(out.is_none());
         let kept = axes.iter().filter(|axis| !axis.is_reduced);
         let (result_shape, strides) = kept.map(|it| (it.length, it.strides[arrays - 1])).unzip();
 
-        let single = |length| Axis { length, strides: vec![0; arrays], is_reduced: false };
-        let mut axes = merge(walk.into_iter().map(|position| axes[position].clone()));
-        let (mut mode, within) = pass.choose(&mut axes, accumulates);
-        let mut within = within.unwrap_or_else(|| single(1));
-        let has_inner = axes.first().is_some_and(|it| !(it.is_reduced && mode == Mode::Accumulate));
-        let mut inner = if has_inner { axes.remove(0) } else { single(1) };
-        if shape.contains(&0) {
-            (axes, inner, within) = (Vec::new(), single(0), single(1));
-            mode = if pass.reduction.is_some() { Mode::Accumulate } else { Mode::Store };
-        }
-        // Any stride will do for one element or none, and this one shares the commonest kernel.
-        if inner.length <= 1 {
-            inner.strides.fill(1);
-        }
-        axes.reverse();
-        let form = Form {
-            mode,
-            width: within.length,
-            strides: inner.strides.into_iter().zip(within.strides).collect(),
-            output: out.map(|out| out.dtype),
+        let is_empty = shape.contains(&0);
+        let walked = walk.into_iter().filter(|_| !is_empty).map(|position| axes[position].clone());
+        let mut axes = merge(walked);
+        let joined = rows_to_join(&axes).filter(|_| pass.reduction.is_none());
+        let within =
+            if is_plain || joined.is_some() { Vec::new() } else { pass.take_within(&mut axes) };
+        let mode = match axes.iter().position(|axis| axis.is_reduced) {
+            None if is_empty && pass.reduction.is_some() => Mode::Accumulate,
+            None => Mode::Store,
+            Some(0) if !is_plain => Mode::Total,
+            Some(_) => Mode::Accumulate,
         };
-        Ok(Nest { shape: result_shape, strides, outer: axes, length: inner.length, form })
+        let inner = match axes.first() {
+            Some(axis) if !axis.is_reduced || mode == Mode::Total => axes.remove(0),
+            // Any stride will do for one element or none, and this one shares the commonest kernel.
+            _ => Axis { length: (!is_empty).into(), strides: vec![1; arrays], is_reduced: false },
+        };
+        let values = within.iter().fold(inner.length, |values, axis| values * axis.length);
+        let folds = mode == Mode::Accumulate && !is_plain && values <= MOST_FOLDED;
+        let fold = (folds && axes.first().is_some_and(|it| it.is_reduced)).then(|| axes.remove(0));
+        let tactic = match (joined, &fold) {
+            (Some(rows), _) => Tactic::Joined(rows),
+            (_, Some(axis)) => Tactic::Folded(axis.length),
+            _ if mode == Mode::Store && bring_in_crossing(&inner, &mut axes) => Tactic::Tiles,
+            _ => Tactic::Rows,
+        };
+        axes.reverse();
+        let (fold, output) = (fold.map(|axis| axis.strides), out.map(|out| out.dtype));
+        let form = Form { mode, within, strides: inner.strides, fold, output };
+        Ok(Nest { shape: result_shape, strides, outer: axes, length: inner.length, tactic, form })
     }
 }

@@ -46,7 +46,7 @@ pub struct Reduction {
 
 impl Expression {
     /// From nodes whose inputs are slots.
-    fn new(mut nodes: Vec<Node>) -> Self {
+    pub(crate) fn new(mut nodes: Vec<Node>) -> Self {
         let (mut inputs, mut exponents, mut positions) =
             (Vec::new(), Vec::new(), FxHashMap::default());
         for at in 0..nodes.len() {
@@ -64,8 +64,13 @@ impl Expression {
     }
 
     /// The number of its operations and operands.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Roughly, how many additions take as long as one of its values.
+    pub(crate) fn cost(&self) -> usize {
+        self.nodes.iter().map(|node| if let Node::Apply(it) = node { it.cost() } else { 1 }).sum()
     }
 
     /// What a kernel depends on, of a number that is given as an input.

@@ -1,6 +1,8 @@
 //! Parsing, typing and loop nests. The Python package's tests hold the values to NumPy's.
 
-use kikori_formula::{Dtype, Error, Formula, Mode, Nest, Number, Operand, Order, Pass, Step, View};
+use kikori_formula::{
+    Dtype, Error, Formula, Mode, Nest, Number, Operand, Order, Pass, Step, Tactic, View,
+};
 use kikori_kernel::{Denormals, Slice, SliceMut};
 
 fn pass(text: &str, operands: &[Operand]) -> Result<Pass, Error> {
@@ -79,18 +81,43 @@ fn numbers_and_reductions_are_steps_of_their_own() {
     assert!(matches!(steps[..], [Step::Pass(_), Step::Number(_), Step::Pass(_)]));
 }
 
+/// The mode, the values of an element, the kernel's length, the loops around it, and the tactic.
+fn walk(text: &str, operands: &[Operand]) -> (Mode, usize, usize, usize, Tactic) {
+    let Nest { form, length, outer, tactic, .. } = nest(text, operands);
+    pass(text, operands).unwrap().lower(operands, &form).unwrap().unwrap().kernel.verify().unwrap();
+    (form.mode, form.within.iter().map(|axis| axis.length).product(), length, outer.len(), tactic)
+}
+
 #[test]
 fn a_kernel_gets_the_longest_run_of_memory() {
-    let summary = |nest: Nest| (nest.form.mode, nest.form.width, nest.length, nest.outer.len());
-    let (matrix, transposed) = (doubles(&[50, 40], &[320, 8]), doubles(&[40, 50], &[8, 320]));
-    let (row, points) = (doubles(&[40], &[8]), doubles(&[100, 3], &[24, 8]));
-    assert_eq!(summary(nest("-a", &[transposed])), (Mode::Store, 1, 2000, 0));
-    assert_eq!(nest("-a", &[transposed]).strides, [1, 40]);
-    assert_eq!(summary(nest("a + b", &[matrix, row])), (Mode::Store, 1, 40, 1));
-    assert_eq!(summary(nest("a + b", &[points, doubles(&[3], &[8])])), (Mode::Store, 3, 100, 0));
-    assert_eq!(summary(nest("sum(a, 0)", &[matrix])), (Mode::Accumulate, 1, 40, 1));
-    assert_eq!(summary(nest("sum(a, 0)", &[points])), (Mode::Total, 1, 100, 1));
-    assert_eq!(summary(nest("sum(a, 1)", &[points])), (Mode::Across, 3, 100, 0));
+    use {Mode::*, Tactic::*};
+    let (matrix, transposed) = (doubles(&[50, 40], &[320, 8]), doubles(&[50, 40], &[8, 400]));
+    let (row, centre) = (doubles(&[40], &[8]), doubles(&[3], &[8]));
+    let (points, cloud) = (doubles(&[100, 3], &[24, 8]), doubles(&[5000, 3], &[24, 8]));
+    assert_eq!(walk("-a", &[transposed]), (Store, 1, 2000, 0, Rows));
+    assert_eq!(nest("-a", &[transposed]).strides, [1, 50]);
+    assert_eq!(walk("a + b", &[matrix, row]), (Store, 1, 40, 1, Rows));
+    assert_eq!(walk("a + b", &[matrix, transposed]), (Store, 1, 40, 1, Tiles));
+    assert_eq!(walk("a + b", &[points, centre]), (Store, 3, 100, 0, Rows));
+    assert_eq!(walk("a + b", &[cloud, centre]), (Store, 1, 3, 1, Joined(256)));
+    assert_eq!(walk("sum(a, 0)", &[matrix]), (Accumulate, 1, 40, 0, Folded(50)));
+    assert_eq!(walk("sum(a, 1)", &[matrix]), (Total, 1, 40, 1, Rows));
+    assert_eq!(walk("sum(a, 0)", &[points]), (Total, 3, 100, 0, Rows));
+    assert_eq!(walk("sum(a, 1)", &[points]), (Store, 3, 100, 0, Rows));
+    assert_eq!(walk("sum(a, 0)", &[doubles(&[3, 100], &[800, 8])]), (Store, 3, 100, 0, Rows));
+    assert_eq!(walk("sum(a, 1)", &[doubles(&[99, 4, 3], &[96, 24, 8])]), (Store, 12, 99, 0, Rows));
+}
+
+#[test]
+fn what_is_broadcast_is_computed_once() {
+    let hoisted = |text, rows| {
+        let shape = [rows, 40];
+        let operands = [doubles(&shape, &[320, 8]), doubles(&[40], &[8])];
+        pass(text, &operands).unwrap().hoist(&operands, 2).map_or(0, |(passes, _)| passes.len())
+    };
+    assert_eq!(hoisted("a * exp(b + 1) + sqrt(b)", 1000), 2);
+    assert_eq!(hoisted("a * exp(b + 1) + sqrt(b)", 4), 0);
+    assert_eq!(hoisted("exp(a + b) * sin(1)", 1000), 0);
 }
 
 #[test]

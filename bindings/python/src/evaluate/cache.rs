@@ -1,7 +1,7 @@
 //! Formulas by their text, and their steps by which of their variables are Python numbers.
 #![allow(unsafe_code)]
 
-use super::{names::Names, pass::Pass};
+use super::{names::Names, plan::Pass};
 use crate::{error, operand::Operand, recent::Recent};
 use kikori_formula::{Expression, Formula};
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyString};

@@ -2,14 +2,13 @@
 //! general wrapper would take as long as all the rest of a small evaluation.
 #![allow(unsafe_code)]
 
-use super::{Entry, Namespaces, Request, evaluate};
+use super::{Entry, Namespaces, Request, evaluate, latest};
 use kikori_formula::{Casting, Order};
 use pyo3::exceptions::{PyException, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::ffi::{self, PyObject};
 use pyo3::panic::PanicException;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple, PyWeakrefMethods, PyWeakrefReference};
-use std::cell::RefCell;
+use pyo3::types::{PyString, PyTuple};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ffi::CStr, ptr, sync::OnceLock};
 
@@ -48,48 +47,6 @@ type Outcome<'py> = PyResult<Bound<'py, PyAny>>;
 struct Arguments<'a, 'py> {
     py: Python<'py>,
     given: [Option<Borrowed<'a, 'py, PyAny>>; KEYWORDS.len()],
-}
-
-/// What `re_evaluate` repeats. It does not keep `out` alive.
-struct Latest {
-    text: Py<PyAny>,
-    out: Option<Py<PyWeakrefReference>>,
-    order: Order,
-    casting: Casting,
-}
-
-impl Latest {
-    #[inline(always)]
-    fn is(&self, text: &Bound<PyAny>, request: &Request) -> bool {
-        let out = self.out(text.py());
-        self.text.is(text)
-            && out.as_ref().map(Bound::as_ptr) == request.out.map(Bound::as_ptr)
-            && self.order == request.order
-            && self.casting == request.casting
-    }
-
-    #[inline(always)]
-    fn out<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
-        self.out.as_ref()?.bind(py).upgrade()
-    }
-
-    fn remember(
-        text: &Bound<PyAny>,
-        &Request { out, order, casting, .. }: &Request,
-    ) -> PyResult<()> {
-        let (py, out) =
-            (text.py(), out.map(PyWeakrefReference::new).transpose()?.map(Bound::unbind));
-        let latest = Latest { text: text.clone().unbind(), out, order, casting };
-        // A plain drop would be put off, since pyo3 does not know that this thread is attached.
-        if let Some(Latest { text, out, .. }) = LATEST.replace(Some(latest)) {
-            drop((text.into_bound(py), out.map(|it| it.into_bound(py))));
-        }
-        Ok(())
-    }
-}
-
-thread_local! {
-    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
 }
 
 impl<'py> Arguments<'_, 'py> {
@@ -139,9 +96,7 @@ impl<'py> Arguments<'_, 'py> {
             return Python::attach(|_| apart(self.py, &*Entry::new(text)?, namespaces, request));
         }
         let result = evaluate(self.py, &*Entry::cached(text)?, namespaces, request)?;
-        if !LATEST.with_borrow(|latest| latest.as_ref().is_some_and(|it| it.is(text, request))) {
-            Latest::remember(text, request)?;
-        }
+        latest::remember(text, request)?;
         Ok(result)
     }
 
@@ -158,10 +113,7 @@ impl<'py> Arguments<'_, 'py> {
     fn re_evaluate(&self) -> Outcome<'py> {
         let missing =
             || PyRuntimeError::new_err("this thread has not called `evaluate` or `validate`");
-        let copy =
-            |it: &Latest| (it.text.bind(self.py).clone(), it.out(self.py), it.order, it.casting);
-        let (text, out, order, casting) =
-            LATEST.with_borrow(|it| it.as_ref().map(copy)).ok_or_else(missing)?;
+        let (text, out, order, casting) = latest::recall(self.py).ok_or_else(missing)?;
         let request = Request { out: out.as_ref(), order, casting, runs: true };
         apart(self.py, &*Entry::cached(&text)?, &self.namespaces(2)?, &request)
     }

@@ -3,12 +3,20 @@
 //! A repeated call finds everything by comparing with the call before: the formula by the address
 //! of its text, and each pass's loops by its operands' types, shapes and strides. It then fills a
 //! frame with addresses, and runs the kernel.
+//!
+//! In the order of a call: [`door`] reads the arguments, [`cache`] finds the formula and [`names`] its
+//! operands. For each pass, [`plan`] finds a [`launch`], [`pass`] a place for its result, and [`walk`]
+//! runs it.
 
 mod cache;
 mod door;
+mod hazard;
+mod latest;
 mod launch;
 mod names;
 mod pass;
+mod plan;
+mod walk;
 
 pub use door::add_to;
 
@@ -18,6 +26,9 @@ use kikori_formula::{Casting, Number, Order};
 use names::Namespaces;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
+
+/// The values of a formula's variables, then those of its steps so far.
+type Slots<'py> = SmallVec<[Operand<'py>; 8]>;
 
 /// What a call asks of the result.
 #[derive(Clone, Copy)]
@@ -44,7 +55,7 @@ fn evaluate<'py>(
     namespaces: &Namespaces<'_, 'py>,
     request: &Request<'_, 'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let mut slots = SmallVec::<[Operand; 8]>::new();
+    let mut slots = Slots::new();
     entry.names.look_up(
         py,
         namespaces,

@@ -1,52 +1,37 @@
-//! One pass over arrays: finding or making its launch, and where its result goes.
+//! Running a pass, into a new array or into `out`.
 #![allow(unsafe_code)]
 
-use super::launch::{Compiled, Launch};
-use super::{Request, number};
+use super::launch::Launch;
+use super::plan::{Pass, Plan, Split};
+use super::{Request, Slots, number};
 use crate::operand::{Operand, array_from};
-use crate::{error, numpy::Array, recent::Recent, support};
-use kikori_formula::{self as formula, Casting, Dtype, Form, Nest, Order};
-use pyo3::exceptions::{PyRuntimeError, PyTypeError};
+use crate::{error, numpy::Array, support};
+use kikori_formula::{self as formula, Casting, Dtype, Order, Tactic};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
-use std::{cell::RefCell, rc::Rc, sync::Arc};
-
-/// The operands' types or classes, and the form of the kernel.
-type Variant = (Vec<usize>, Form);
-
-pub struct Pass {
-    pass: formula::Pass,
-    latest: RefCell<Option<Rc<Known>>>,
-    known: RefCell<Recent<Vec<usize>, Rc<Known>, 16>>,
-    kernels: RefCell<Recent<Variant, Arc<Compiled>, 16>>,
-}
-
-/// A launch, and the [description](Pass::describe) of the calls that it is for.
-struct Known {
-    description: Vec<usize>,
-    launch: Launch,
-}
 
 impl Pass {
-    pub fn new(pass: formula::Pass) -> Self {
-        Self {
-            pass,
-            latest: RefCell::default(),
-            known: RefCell::default(),
-            kernels: RefCell::default(),
-        }
-    }
-
     #[inline(always)]
     pub fn new_array<'py>(
         &self,
         py: Python<'py>,
-        slots: &mut [Operand<'py>],
+        slots: &mut Slots<'py>,
         request: &Request,
     ) -> PyResult<Array<'py>> {
-        let known = self.launch(slots, None, request.order)?.expect("only `out` can be unfit");
-        let (launch, lowered) = (&known.launch, &known.launch.compiled.lowered);
-        let result = Array::new(py, lowered.written, &launch.shape, launch.strides.as_deref())?;
+        let known = self.plan(slots, None, request.order)?;
+        let launch = match &known.plan {
+            Plan::Launch(launch) => launch,
+            Plan::Split(split) => {
+                return split
+                    .run(py, slots, request, &|rest, slots| rest.new_array(py, slots, request));
+            }
+            Plan::Unwritable => unreachable!("there is no `out`"),
+        };
+        let lowered = &launch.compiled.lowered;
+        // NumPy is quicker to choose a vector's stride than to check one.
+        let strides = (launch.shape.len() > 1).then_some(&launch.strides[..]);
+        let result = Array::new(py, lowered.written, &launch.shape, strides)?;
         if request.runs {
             self.run(launch, slots, &result)?;
         }
@@ -61,17 +46,29 @@ impl Pass {
     pub fn fill<'py>(
         &self,
         out: &Bound<'py, PyAny>,
-        slots: &mut [Operand<'py>],
+        slots: &mut Slots<'py>,
         request: &Request,
     ) -> PyResult<()> {
-        if self.pass.reduction.is_none()
-            && let Ok(array) = Array::of(out.clone())
+        if let Ok(array) = Array::of(out.clone())
             && array.is_writable()
-            && let Some(known) = self.launch(slots, Some(&array), request.order)?
-            && !self.clobbers(&known.launch, slots, &array)
         {
-            check_cast(known.launch.compiled.lowered.dtype, array.dtype, request.casting)?;
-            return if request.runs { self.run(&known.launch, slots, &array) } else { Ok(()) };
+            // A reduction's plan is that for a new result, which `out` must then be like.
+            let is_reduction = self.pass.reduction.is_some();
+            match &self.plan(slots, (!is_reduction).then_some(&array), request.order)?.plan {
+                Plan::Launch(launch)
+                    if (!is_reduction || is_like_result(launch, &array))
+                        && !self.clobbers(launch, slots, &array) =>
+                {
+                    check_cast(launch.compiled.lowered.dtype, array.dtype, request.casting)?;
+                    return if request.runs { self.run(launch, slots, &array) } else { Ok(()) };
+                }
+                Plan::Split(split) => {
+                    return split.run(out.py(), slots, request, &|rest, slots| {
+                        rest.fill(out, slots, request)
+                    });
+                }
+                Plan::Launch(_) | Plan::Unwritable => {}
+            }
         }
         self.fill_by_copying(out, slots, request)
     }
@@ -80,7 +77,7 @@ impl Pass {
     fn fill_by_copying<'py>(
         &self,
         out: &Bound<'py, PyAny>,
-        slots: &mut [Operand<'py>],
+        slots: &mut Slots<'py>,
         request: &Request,
     ) -> PyResult<()> {
         let mut result = array_from(out.py(), "stand_in", (out,))?;
@@ -130,6 +127,9 @@ impl Pass {
                 parameter.value(|input| number(slots, self.pass.expression.inputs[input])).bits(),
             );
         }
+        if let Tactic::Folded(_) = launch.tactic {
+            frame.push(0);
+        }
         self.for_each_address(slots, |address| frame.push(address.expose_provenance() as u64));
         for _ in 0..launch.result_addresses() {
             frame.push(result.data().expose_provenance() as u64);
@@ -139,128 +139,35 @@ impl Pass {
         let outcome = unsafe { launch.run(result.object.py(), &mut frame) };
         outcome.map_err(|_| error::of_formula(formula::Error::NegativePower))
     }
+}
 
-    /// Gives words that hold all that a launch depends on.
-    #[inline(always)]
-    fn describe(
-        &self,
-        slots: &[Operand],
-        out: Option<&Array>,
-        order: Order,
-        mut word: impl FnMut(usize),
-    ) {
-        #[inline(always)]
-        fn describe_array(array: &Array, word: &mut impl FnMut(usize)) {
-            let view = array.view();
-            word(view.shape.len() << 8 | view.dtype as usize);
-            for (&length, &stride) in view.shape.iter().zip(view.strides) {
-                word(length);
-                word(stride as usize);
-            }
-        }
-        for (input, &slot) in self.pass.expression.inputs.iter().enumerate() {
-            match &slots[slot] {
-                Operand::Array(array) => describe_array(array, &mut word),
-                Operand::Number(number) => word(self.pass.expression.class(input, *number).into()),
-            }
-        }
-        match out {
-            Some(out) => describe_array(out, &mut word),
-            None => word(!(order as usize)),
-        }
-    }
-
-    /// There is none if `out` has strides that no kernel can write by.
-    #[inline(always)]
-    fn launch(
-        &self,
-        slots: &mut [Operand],
-        out: Option<&Array>,
-        order: Order,
-    ) -> PyResult<Option<Rc<Known>>> {
-        if let Some(latest) = &*self.latest.borrow() {
-            let (mut words, mut is_same) = (latest.description.iter(), true);
-            self.describe(slots, out, order, |word| is_same &= words.next() == Some(&word));
-            if is_same {
-                return Ok(Some(latest.clone()));
-            }
-        }
-        self.other_launch(slots, out, order)
-    }
-
+impl Split {
+    /// Runs the hoisted passes, then `finish` with the rest.
     #[inline(never)]
-    fn other_launch(
+    fn run<'py, T>(
         &self,
-        slots: &mut [Operand],
-        out: Option<&Array>,
-        order: Order,
-    ) -> PyResult<Option<Rc<Known>>> {
-        for &slot in &self.pass.expression.inputs {
-            if let Operand::Array(array) = &mut slots[slot]
-                && !array.view().is_regular()
-            {
-                *array =
-                    array_from(array.object.py(), "cast", (&array.object, array.dtype.name()))?;
-            }
+        py: Python<'py>,
+        slots: &mut Slots<'py>,
+        request: &Request,
+        finish: &dyn Fn(&Pass, &mut Slots<'py>) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let (before, request) = (slots.len(), Request { order: Order::Keep, ..*request });
+        for pass in &self.hoisted {
+            let array = pass.new_array(py, slots, &request)?;
+            slots.push(Operand::Array(array));
         }
-        let mut description = SmallVec::<[usize; 32]>::new();
-        self.describe(slots, out, order, |word| description.push(word));
-        let mut all = self.known.borrow_mut();
-        let known = match all.get(&description[..]) {
-            Some(known) => known,
-            None if out
-                .is_some_and(|out| !(out.view().is_regular() && out.view().is_injective())) =>
-            {
-                return Ok(None);
-            }
-            None => {
-                let launch = self.plan(slots, out, order)?;
-                all.insert(
-                    description.to_vec(),
-                    Rc::new(Known { description: description.to_vec(), launch }),
-                )
-            }
-        };
-        self.latest.replace(Some(known.clone()));
-        Ok(Some(known))
+        let result = finish(&self.rest, slots);
+        slots.truncate(before);
+        result
     }
+}
 
-    fn plan(&self, slots: &[Operand], out: Option<&Array>, order: Order) -> PyResult<Launch> {
-        let (mut operands, mut types) = (Vec::new(), Vec::new());
-        for (input, &slot) in self.pass.expression.inputs.iter().enumerate() {
-            let (operand, ty) = match &slots[slot] {
-                Operand::Array(array) => {
-                    (formula::Operand::Array(array.view()), array.dtype as usize)
-                }
-                Operand::Number(it) => {
-                    (formula::Operand::Number(*it), self.pass.expression.class(input, *it).into())
-                }
-            };
-            operands.push(operand);
-            types.push(ty);
-        }
-        let (out, mut kernels) = (out.map(Array::view), self.kernels.borrow_mut());
-        for accumulates in [false, true] {
-            let nest = Nest::new(&self.pass, &operands, out, order, accumulates)
-                .map_err(error::of_formula)?;
-            let key = (types.clone(), nest.form.clone());
-            let compiled = match kernels.get(&key) {
-                Some(compiled) => compiled,
-                None => {
-                    let Some(lowered) =
-                        self.pass.lower(&operands, &nest.form).map_err(error::of_formula)?
-                    else {
-                        continue;
-                    };
-                    let compiled = Compiled::new(lowered)
-                        .map_err(|it| PyRuntimeError::new_err(it.to_string()))?;
-                    kernels.insert(key, compiled.into())
-                }
-            };
-            return Ok(Launch::new(compiled, nest, &operands, out));
-        }
-        unreachable!("any reduction can accumulate")
-    }
+#[inline]
+fn is_like_result(launch: &Launch, out: &Array) -> bool {
+    let (view, lowered) = (out.view(), &launch.compiled.lowered);
+    (view.dtype, view.dtype) == (lowered.dtype, lowered.written)
+        && view.shape.iter().eq(&launch.shape)
+        && view.strides.iter().eq(&launch.strides)
 }
 
 #[inline(always)]

@@ -26,7 +26,7 @@ impl<'a> Complex<'a> {
         complex(function(self.re), function(self.im))
     }
 
-    /// The same number in `f64`s, which is what the elementary functions need.
+    /// The same number in `f64`s, which is what most elementary functions need.
     pub fn widened(self) -> Self {
         self.map(|part| part.convert(Type::F64))
     }

@@ -1,6 +1,7 @@
 //! A pass as a kernel.
 
 mod complex;
+mod fold;
 mod half;
 mod real;
 mod typed;
@@ -8,22 +9,24 @@ mod typing;
 
 use crate::function::{Function, Operator};
 use crate::parser::Node;
-use crate::{Dtype, Error, Form, Kind, Mode, Number, Operand, Pass, Reducer};
-use kikori_kernel::{Address, Combine, InputId, Kernel, Rewriter, Scalar, Term, Type};
+use crate::{Dtype, Error, Form, Kind, Mode, Number, Operand, Pass, Reducer, View};
+use kikori_kernel::{Address, Builder, Combine, InputId, Kernel, Rewriter, Scalar, Term, Type};
 use typed::Typed;
 
 /// The kernel of a pass.
 #[derive(Clone, Debug)]
 pub struct Lowered {
     /// Its inputs are the operands that are arrays and, if it accumulates, the result. Its one
-    /// output is the result, unless it gives a total. Any fault is [`Error::NegativePower`].
+    /// output is the result, unless it gives totals. Any fault is [`Error::NegativePower`].
     pub kernel: Kernel,
-    /// Where each of the kernel's parameters comes from.
+    /// Where each of the kernel's parameters comes from, but for the rounds of a fold.
     pub parameters: Vec<Parameter>,
     /// The type that NumPy gives the result.
     pub dtype: Dtype,
     /// The type that the kernel writes: the caller's, or `float32` for a reduction of `float16`.
     pub written: Dtype,
+    /// Roughly, the operations of an element, or of a round of its fold.
+    pub cost: usize,
     /// The parts of the reduction of no elements.
     pub identity: [Scalar; 2],
 }
@@ -37,6 +40,19 @@ pub enum Parameter {
     Real(usize),
     /// Its imaginary part, as an `f64`.
     Imaginary(usize),
+}
+
+impl Lowered {
+    /// A kernel that combines the totals of many calls of this one, which lie end to end.
+    pub fn of_totals(&self) -> Kernel {
+        let (mut builder, reductions) = (Builder::new("totals"), &self.kernel.reductions);
+        let totals = builder.add_input(self.written.stored());
+        for (position, reduction) in (0..).zip(reductions) {
+            let total = builder.load(totals, Address::strided(reductions.len() as i64, position));
+            builder.reduce(reduction.combine, total);
+        }
+        builder.finish()
+    }
 }
 
 impl Parameter {
@@ -65,25 +81,33 @@ struct Lowering<'a> {
 
 impl Pass {
     /// The kernel of a form, for all operands that have the types or classes of these. There is none
-    /// if the form asks for a total that only accumulating can give.
+    /// if the form asks for totals or a fold that the pass cannot have; see [`Nest::new`](crate::Nest::new).
     pub fn lower(&self, operands: &[Operand], form: &Form) -> Result<Option<Lowered>, Error> {
-        let (kernel, outcome) = Kernel::build("evaluate", |rewriter| {
+        let (mut kernel, outcome) = Kernel::build("evaluate", |rewriter| {
             let mut lowering = Lowering { rewriter, parameters: Vec::new() };
             let types = lowering.pass(self, operands, form)?;
             Ok(types.map(|it| (it, Vec::from_iter(lowering.parameters.iter().map(|it| it.0)))))
         });
-        Ok(outcome?.map(|((dtype, written), parameters)| {
-            let combine = self.reduction.map_or(Combine::Add, |it| it.reducer.combine(written));
-            let first = combine.identity(written.stored());
-            let second = if combine == Combine::Mul { Scalar::zero(first.ty()) } else { first };
-            Lowered { kernel, parameters, dtype, written, identity: [first, second] }
-        }))
+        let Some(((dtype, written), parameters)) = outcome? else { return Ok(None) };
+        if let Some(strides) = &form.fold {
+            if !kernel.faults.is_empty() {
+                return Ok(None);
+            }
+            let views = operands.iter().filter_map(Operand::view).zip(strides);
+            let steps = views.map(|(view, &stride)| stride as i64 * view.dtype.parts() as i64);
+            kernel = fold::fold(&kernel, &Vec::from_iter(steps));
+        }
+        let values: usize = form.within.iter().map(|axis| axis.length).product();
+        let cost = self.expression.cost() * values * written.parts();
+        let combine = self.combine(written);
+        let first = combine.identity(written.stored());
+        let second = if combine == Combine::Mul { Scalar::zero(first.ty()) } else { first };
+        Ok(Some(Lowered { kernel, parameters, dtype, written, cost, identity: [first, second] }))
     }
-}
 
-impl Reducer {
-    fn combine(self, dtype: Dtype) -> Combine {
-        match (self, dtype) {
+    /// How its reduction combines values of a type.
+    fn combine(&self, dtype: Dtype) -> Combine {
+        match (self.reduction.map_or(Reducer::Sum, |it| it.reducer), dtype) {
             (Reducer::Sum, _) => Combine::Add,
             (Reducer::Product, _) => Combine::Mul,
             (Reducer::Min, Dtype::Bool) => Combine::And,
@@ -92,7 +116,9 @@ impl Reducer {
             (Reducer::Max, _) => Combine::Max,
         }
     }
+}
 
+impl Reducer {
     fn function(self) -> Function {
         match self {
             Reducer::Sum => Function::Operator(Operator::Add),
@@ -111,10 +137,10 @@ impl Reducer {
     }
 }
 
-/// Where a part of value number `within` of an element is.
-fn address(dtype: Dtype, (between, inside): (isize, isize), within: usize, part: usize) -> Address {
+/// Where a part of a value is, in an array with a stride between elements and an offset in each.
+fn address(dtype: Dtype, (stride, offset): (isize, isize), part: usize) -> Address {
     let parts = dtype.parts() as i64;
-    Address::strided(between as i64 * parts, inside as i64 * within as i64 * parts + part as i64)
+    Address::strided(stride as i64 * parts, offset as i64 * parts + part as i64)
 }
 
 impl<'a> Lowering<'a> {
@@ -125,60 +151,57 @@ impl<'a> Lowering<'a> {
         operands: &[Operand],
         form: &Form,
     ) -> Result<Option<(Dtype, Dtype)>, Error> {
-        let declare = |operand: &Operand| match operand {
-            Operand::Array(view) => Some(self.rewriter.add_input(view.dtype.stored())),
-            Operand::Number(_) => None,
-        };
-        let inputs = Vec::from_iter(operands.iter().map(declare));
-        let mut values = Vec::with_capacity(form.width);
-        for within in 0..form.width {
-            let input =
-                |lowering: &Self, position: usize| match (operands[position], inputs[position]) {
-                    (Operand::Array(view), Some(input)) => Value::Typed(lowering.load(
-                        input,
-                        view.dtype,
-                        form.strides[input.index()],
-                        within,
-                    )),
-                    (Operand::Number(number), _) => Value::Weak(number, Some(position)),
-                    (Operand::Array(_), None) => unreachable!("every array has been declared"),
-                };
+        let declare = |view: View| self.rewriter.add_input(view.dtype.stored());
+        let inputs = Vec::from_iter(operands.iter().map(|it| it.view().map(declare)));
+        let (reducer, result) = (pass.reduction.map(|it| it.reducer), form.strides.len() - 1);
+        let (kept, reduced) = (form.places(false), form.places(true));
+        let mut values = Vec::with_capacity(kept.len() * reduced.len());
+        for (kept, reduced) in kept.iter().flat_map(|kept| reduced.iter().map(move |it| (kept, it)))
+        {
+            let place = |array: usize| (form.strides[array], kept[array] + reduced[array]);
+            let input = |this: &Self, position: usize| match (operands[position], inputs[position])
+            {
+                (Operand::Array(view), Some(input)) => {
+                    Value::Typed(this.load(input, view.dtype, place(input.index())))
+                }
+                (Operand::Number(number), _) => Value::Weak(number, Some(position)),
+                (Operand::Array(_), None) => unreachable!("every array has been declared"),
+            };
             values.push(self.expression(&pass.expression.nodes, input)?);
         }
 
-        let strides = form.strides[form.strides.len() - 1];
-        let Some(reducer) = pass.reduction.map(|it| it.reducer) else {
-            let written = form.output.unwrap_or(values[0].dtype);
-            self.store(&values, written, strides);
-            return Ok(Some((values[0].dtype, written)));
-        };
-        let dtype = reducer.dtype(values[0].dtype);
-        let written = if dtype == Dtype::F16 { Dtype::F32 } else { dtype };
-        let mut total = values[0].cast(written);
-        match form.mode {
-            Mode::Total if written.is_complex() && reducer != Reducer::Sum => return Ok(None),
-            Mode::Total => {
-                total.parts().for_each(|part| self.rewriter.reduce(reducer.combine(written), part));
-                return Ok(Some((dtype, written)));
-            }
-            Mode::Accumulate => {
-                values.insert(
-                    0,
-                    self.load(self.rewriter.add_input(written.stored()), written, strides, 0),
-                );
-                total = values[0];
-            }
-            // NumPy's sums start at +0.
-            Mode::Across | Mode::Store if reducer == Reducer::Sum => {
-                total = total.map(|part| part + 0);
-            }
-            Mode::Across | Mode::Store => {}
+        let dtype = reducer.map_or(values[0].dtype, |it| it.dtype(values[0].dtype));
+        let is_half = reducer.is_some() && dtype == Dtype::F16;
+        let written = form.output.unwrap_or(if is_half { Dtype::F32 } else { dtype });
+        if form.mode == Mode::Total && written.is_complex() && reducer != Some(Reducer::Sum) {
+            return Ok(None);
         }
-        for value in &values[1..] {
-            total =
-                self.apply(reducer.function(), &[total, value.cast(written)].map(Value::Typed))?;
+        let before =
+            (form.mode == Mode::Accumulate).then(|| self.rewriter.add_input(written.stored()));
+        let output = (form.mode != Mode::Total).then(|| self.rewriter.add_output(written.stored()));
+        for (kept, values) in kept.iter().zip(values.chunks(reduced.len())) {
+            let place = (form.strides[result], kept[result]);
+            let so_far = before.map(|input| self.load(input, written, place));
+            let mut values = so_far.into_iter().chain(values.iter().map(|it| it.cast(written)));
+            let mut total = values.next().expect("an element has a value");
+            if let Some(reducer) = reducer {
+                // NumPy's sums start at +0.
+                if (reducer, form.mode) == (Reducer::Sum, Mode::Store) {
+                    total = total.map(|part| part + 0);
+                }
+                for value in values {
+                    total = self.apply(reducer.function(), &[total, value].map(Value::Typed))?;
+                }
+            }
+            for (part, term) in total.stored().enumerate() {
+                match output {
+                    Some(output) => {
+                        self.rewriter.store(output, address(written, place, part), term)
+                    }
+                    None => self.rewriter.reduce(pass.combine(written), term),
+                }
+            }
         }
-        self.store(&[total], written, strides);
         Ok(Some((dtype, written)))
     }
 
@@ -204,25 +227,8 @@ impl<'a> Lowering<'a> {
         self.convert(stack[0], typing::common(&stack))
     }
 
-    fn load(
-        &self,
-        input: InputId,
-        dtype: Dtype,
-        strides: (isize, isize),
-        within: usize,
-    ) -> Typed<'a> {
-        Typed::from_stored(dtype, |part| {
-            self.rewriter.load(input, address(dtype, strides, within, part))
-        })
-    }
-
-    fn store(&self, values: &[Typed<'a>], dtype: Dtype, strides: (isize, isize)) {
-        let output = self.rewriter.add_output(dtype.stored());
-        for (within, value) in values.iter().enumerate() {
-            for (part, term) in value.cast(dtype).stored().enumerate() {
-                self.rewriter.store(output, address(dtype, strides, within, part), term);
-            }
-        }
+    fn load(&self, input: InputId, dtype: Dtype, place: (isize, isize)) -> Typed<'a> {
+        Typed::from_stored(dtype, |part| self.rewriter.load(input, address(dtype, place, part)))
     }
 
     /// A value in a type. A Python integer must fit.

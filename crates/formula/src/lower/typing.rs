@@ -5,7 +5,7 @@ use super::real::{self, math, math2};
 use super::{Lowering, Typed, Value};
 use crate::function::{Comparison, Function, Operator};
 use crate::{Dtype, Error, Kind, Number};
-use kikori_kernel::{Binary, Math2, Term, Unary};
+use kikori_kernel::{Binary, Math, Math2, Term, Unary};
 
 /// The type in which values meet. Only the kinds of Python numbers count.
 pub fn common(values: &[Value]) -> Dtype {
@@ -244,6 +244,10 @@ fn on_complex<'a>(function: Function, first: Typed<'a>, second: Typed<'a>) -> Op
         Function::Conjugate => Complex { re: a.re, im: -a.im },
         Function::Sign => a.sign(),
         Function::Sqrt => a.widened().sqrt(),
+        // These are products of real functions, which lose nothing by being computed in `f32`.
+        Function::Math(
+            function @ (Math::Exp | Math::Sin | Math::Cos | Math::Sinh | Math::Cosh),
+        ) => a.math(function),
         Function::Math(function) => a.widened().math(function),
         _ => return None,
     };
