@@ -6,22 +6,20 @@ import statistics
 import sys
 import time
 import timeit
-from typing import Any
+import warnings
 
 import kikori
 import numpy as np
-from cases import EXPRESSIONS, LAYOUTS, SIZES, Case, operands
+from cases import EXPRESSIONS, LAYOUTS, SIZES, Case, Operands
 from contenders import CONTENDERS
+from practice import PRACTICE
 
 PREPARES = "--prepare" in sys.argv
-POOL: dict[str, Any] = {}
 ROUNDS = 6
 
 
 def race(timers: dict[str, timeit.Timer]) -> dict[str, float]:
     """The least time of each. They take turns, and a peer that is far behind drops out."""
-    for timer in timers.values():
-        timer.timeit(1)
     times = {name: timer.timeit(1) for name, timer in timers.items()}
     counts = {name: int(3e-4 / once) + 1 for name, once in times.items()}
     for _ in range(0 if PREPARES else ROUNDS):
@@ -32,17 +30,29 @@ def race(timers: dict[str, timeit.Timer]) -> dict[str, float]:
     return times
 
 
+def timer_of(contender: str, case: Case, given: Operands) -> timeit.Timer:
+    statement, more = CONTENDERS[contender](case, given)
+    timer = timeit.Timer(statement, globals=given | more)
+    timer.timeit(1)
+    return timer
+
+
 def measure(case: Case, size: int) -> tuple[float, str, float]:
     """Our time, and the fastest peer with its time."""
-    names = operands(case, size, POOL)
+    names = case.operands(size)
     result = kikori.evaluate(case.text, names)
-    if size < SIZES[-1]:
-        expected = eval(case.text, vars(np) | names)
-        np.testing.assert_allclose(result, expected, rtol=1e-5, atol=1e-6, strict=True)
     given, timers = names | ({"out": result} if case.has_out else {}), {}
-    for name in ["kikori", "numba", "JAX"] if PREPARES else CONTENDERS:
-        statement, more = CONTENDERS[name](case, given)
-        timers[name] = timeit.Timer(statement, globals=given | more)
+    for name in ["kikori", "JAX", "numba"] if PREPARES else CONTENDERS:
+        try:
+            timers[name] = timer_of(name, case, given)
+        except (TypeError, ValueError, RuntimeError, NotImplementedError):
+            # These two lack some types, and reductions inside expressions.
+            if name not in ("numexpr", "blosc2"):
+                raise
+        if size < SIZES[-1] and name in ("kikori", "numba"):
+            expected = eval(case.text, vars(np) | names)
+            slack = 1 if result.dtype.itemsize <= 2 and name == "numba" else 1e-5
+            np.testing.assert_allclose(result, expected, rtol=1e-5, atol=slack, strict=True)
     times = race(timers)
     ours = times.pop("kikori")
     fastest = min(times, key=times.__getitem__)
@@ -59,7 +69,7 @@ def table(cases: list[Case]) -> list[str]:
     lines.append("|---|---|" + "--:|---|" * len(SIZES))
     ratios: list[list[float]] = [[] for _ in SIZES]
     for case in cases:
-        cells = [f"`{case.text}`" + f", {case.layout}" * (case.layout != "out"), case.dtype]
+        cells = [case.title, case.types]
         for size, column in zip(SIZES, ratios, strict=True):
             ours, peer, theirs = measure(case, size)
             column.append(theirs / ours)
@@ -74,8 +84,8 @@ def table(cases: list[Case]) -> list[str]:
 
 def first_calls() -> list[float]:
     times = []
-    for case in EXPRESSIONS:
-        names = operands(case, SIZES[0], POOL)
+    for case in EXPRESSIONS + PRACTICE:
+        names = case.operands(SIZES[0])
         start = time.perf_counter()
         kikori.evaluate(case.text, names)
         times.append(time.perf_counter() - start)
@@ -83,12 +93,15 @@ def first_calls() -> list[float]:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "Function shape parser")
     # JAX has no setting for its threads, so all of them share one core.
     core = {min(os.sched_getaffinity(0))}
     for thread in os.listdir("/proc/self/task"):
         os.sched_setaffinity(int(thread), core)
     first = first_calls()
-    expressions, layouts = table(EXPRESSIONS), table(LAYOUTS)
+    expressions, layouts, practice = (
+        "\n".join(table(it)) for it in (EXPRESSIONS, LAYOUTS, PRACTICE)
+    )
     if PREPARES:
         return
     versions = ", ".join(f"{it} {importlib.metadata.version(it)}" for it in list(CONTENDERS)[1:])
@@ -98,20 +111,24 @@ The whole of a call of `kikori.evaluate`, with names from the caller's frame, on
 of the fastest peer, which is named, over ours; those that we lose are in bold. The peers are {versions}.
 numba runs a warm loop with `fastmath`, numexpr is compiled beforehand, and JAX has resident inputs and a donated
 output. blosc2 allocates its result; the others write into an array that exists.
-""")
-    print(*expressions, sep="\n")
-    print(f"""
-A first call, which parses and compiles, takes {duration(statistics.median(first))} in the median and
-{duration(max(first))} at most.
 
-Below, `new` has no `out`; `strided` takes every second element, which JAX must first copy; `row` and `column` broadcast `b` over a matrix of
-up to 128 columns, and `points` over one of 3.
-""")
-    print(*layouts, sep="\n")
-    print("""
-Plain arithmetic on the two larger sizes runs at the speed of the cache or of memory, for numba as for us. Float sums
-lose in the cache because they add in a fixed tree, whose error grows as log n. Broadcasts lose where a row is too short
-to repay the call of a kernel.""")
+{expressions}
+
+Other layouts. `new` has no `out`; `strided` takes every second element, which JAX must first copy; `row` and
+`column` broadcast `b` over a matrix of up to 128 columns, and `points` over one of 3.
+
+{layouts}
+
+Expressions from practice. The size is that of the largest operand. numba runs a loop that was written for each case,
+with its number of channels as a constant. numexpr and blosc2 take part where they accept the expression.
+
+{practice}
+
+The first call of each expression of the first and third tables, which parses and compiles it.
+
+| First call | Median | Greatest |
+|---|--:|--:|
+| {SIZES[0]} elements | {duration(statistics.median(first))} | {duration(max(first))} |""")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 import ast
 import hashlib
 import importlib
-import re
 import sys
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import jax
 import kikori
 import numexpr
 import numpy as np
-from cases import Case
+from cases import Case, Operands
 
 Contender = tuple[str, dict[str, Any]]
 UFUNCS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
@@ -31,78 +31,60 @@ for library in (blosc2.set_nthreads, numexpr.set_num_threads, kikori.set_num_thr
     library(1)
 
 
-def with_kikori(case: Case, names: dict[str, Any]) -> Contender:
-    return f"f({case.text!r}{', out=out' * case.has_out})", {"f": kikori.evaluate}
+def with_kikori(case: Case, names: Operands) -> Contender:
+    return f"f_({case.text!r}{', out=out' * case.has_out})", {"f_": kikori.evaluate}
 
 
-def with_numexpr(case: Case, names: dict[str, Any]) -> Contender:
+def with_numexpr(case: Case, names: Operands) -> Contender:
     """Compiled beforehand, which saves the several microseconds of its `evaluate`."""
-    types = [(name, numexpr.necompiler.getType(names[name])) for name in case.names]
+    arrays = {name: np.asarray(it) for name, it in names.items() if name != "out"}
+    types = [(name, numexpr.necompiler.getType(it)) for name, it in arrays.items()]
     options = ", out=out, casting='unsafe'" * case.has_out
-    call = f"f({', '.join(case.names)}{options}, ex_uses_vml=False)"
-    return call, {"f": numexpr.NumExpr(case.text, types)}
+    call = f"f_({', '.join(arrays)}{options}, ex_uses_vml=False)"
+    return call, {"f_": numexpr.NumExpr(case.text, types)}
 
 
-def with_numpy(case: Case, names: dict[str, Any]) -> Contender:
+def with_numpy(case: Case, names: Operands) -> Contender:
     """The last operation writes into `out`, if it can."""
     statement, top = case.text, ast.parse(case.text, mode="eval").body
-    if case.reducer:
-        statement = f"{case.text[3:]}.{case.reducer}()"
+    if case.text.startswith(("sum(", "max(")) and not case.has_out:
+        statement = f"{case.text[3:]}.{case.text[:3]}()"
     elif case.has_out and isinstance(top, ast.BinOp):
         operands = f"{ast.unparse(top.left)}, {ast.unparse(top.right)}"
         statement = f"{UFUNCS[type(top.op)]}({operands}, out)"
     return statement, dict(vars(np))
 
 
-def with_blosc2(case: Case, names: dict[str, Any]) -> Contender:
-    return f"f({case.text!r}, operands)", {"f": blosc2.evaluate, "operands": dict(names)}
+def with_blosc2(case: Case, names: Operands) -> Contender:
+    return f"f_({case.text!r}, operands)", {"f_": blosc2.evaluate, "operands": dict(names)}
 
 
-def with_jax(case: Case, names: dict[str, Any]) -> Contender:
-    arguments = ", ".join(["out"] * case.has_out + case.names)
+def with_jax(case: Case, names: Operands) -> Contender:
+    arguments = ", ".join(names)
     function = eval(f"lambda {arguments}: {case.text}", dict(vars(jax.numpy)))
-    compiled = jax.jit(function, donate_argnums=(0,) * case.has_out, keep_unused=True)
+    compiled = jax.jit(function, donate_argnames=["out"] * case.has_out, keep_unused=True)
     # JAX has no strides, so its copy of a strided array is part of the call.
-    whole = {name: it for name, it in names.items() if it.flags.c_contiguous}
-    resident = {name: jax.numpy.array(array) for name, array in whole.items()}
-    call = f"f({arguments}).block_until_ready()"
-    return f"global out; out = {call}" if case.has_out else call, resident | {"f": compiled}
+    arrays = {name: it for name, it in names.items() if isinstance(it, np.ndarray)}
+    resident = {name: jax.numpy.array(it) for name, it in arrays.items() if it.flags.c_contiguous}
+    call = f"f_({arguments}).block_until_ready()"
+    return f"global out; out = {call}" if case.has_out else call, resident | {"f_": compiled}
 
 
-def numba_body(case: Case) -> str:
-    # Bare constants would make numba compute in float64.
-    element = re.sub(r"\d+\.\d+", rf"{case.dtype}(\g<0>)", case.text)
-    element = re.sub(r"^where\((.*), (.*), (.*)\)$", r"\2 if \1 else \3", element)
-    if case.layout in ("row", "column", "points"):
-        element = re.sub(r"\bb\b", "b[i, 0]" if case.layout == "column" else "b[j]", element)
-        element = re.sub(r"\ba\b", "a[i, j]", element)
-        loops = "for i in range(a.shape[0]):\n        for j in range(a.shape[1])"
-        return f"{loops}: out[i, j] = {element}\n    return out"
-    element, loop = re.sub(r"\b[abc]\b", r"\g<0>[i]", element), "for i in range(a.size):"
-    if case.reducer:
-        step = f"out + {element[3:]}" if case.reducer == "sum" else f"max(out, {element[3:]})"
-        return f"out = {case.dtype}(0)\n    {loop} out = {step}\n    return out"
-    if case.has_out:
-        return f"{loop} out[i] = {element}"
-    return f"out = empty_like(a)\n    {loop} out[i] = {element}\n    return out"
-
-
-def with_numba(case: Case, names: dict[str, Any]) -> Contender:
+def with_numba(case: Case, names: Operands) -> Contender:
     """The loop is written to a file, since numba caches only those."""
-    arguments = ", ".join(case.names + ["out"] * case.has_out)
-    body = numba_body(case).removesuffix("\n    return out" * case.has_out)
+    arguments, body = ", ".join(names), textwrap.indent(textwrap.dedent(case.loop), "    ")
     source = (
         "from numba import njit\nfrom numpy import *\nfrom builtins import abs, max\n"
-        f"@njit(fastmath=True, error_model='numpy', cache=True)\ndef f({arguments}):\n    {body}\n"
+        f"@njit(fastmath=True, error_model='numpy', cache=True)\ndef f_({arguments}):\n{body}\n"
     )
     path = folder / f"loop_{hashlib.sha256(source.encode()).hexdigest()[:16]}.py"
     if not path.exists():
         path.write_text(source)
         importlib.invalidate_caches()
-    return f"f({arguments})", {"f": importlib.import_module(path.stem).f}
+    return f"f_({arguments})", {"f_": importlib.import_module(path.stem).f_}
 
 
-CONTENDERS: dict[str, Callable[[Case, dict[str, Any]], Contender]] = {
+CONTENDERS: dict[str, Callable[[Case, Operands], Contender]] = {
     "kikori": with_kikori,
     "NumPy": with_numpy,
     "numexpr": with_numexpr,
