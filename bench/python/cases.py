@@ -33,7 +33,7 @@ def pool(dtype: str) -> NDArray[Any]:
     if dtype == "float32":
         return np.random.default_rng(0).random(6 * SIZES[-1] + 4096, np.float32) + 0.01
     scale = {"uint8": 250, "float64": 1}.get(dtype, 1000)
-    return (pool("float32") * scale).astype(dtype)
+    return np.asarray(pool("float32") * scale, dtype)
 
 
 def numbers(dtype: str, *shape: int, place: int = 0) -> NDArray[Any]:

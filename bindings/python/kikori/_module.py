@@ -32,7 +32,7 @@ class _Source(NamedTuple):
 
     def program(self, read: Callable[[str], str]) -> _native.Program:
         # The collector cannot see what native code holds. Whatever can call a native has its source.
-        natives = {name: weakref.proxy(procedure) for name, procedure in self.natives}
+        natives: dict[str, Any] = {name: weakref.proxy(it) for name, it in self.natives}
         return _native.Program(self.path, read, self.device, self.flush_denormals, natives)
 
 

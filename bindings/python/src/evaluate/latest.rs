@@ -50,10 +50,10 @@ fn replace(text: &Bound<PyAny>, &Request { out, order, casting, .. }: &Request) 
     Ok(())
 }
 
-/// The call's text, its `out` if that is still alive, and its options.
-pub fn recall(
-    py: Python<'_>,
-) -> Option<(Bound<'_, PyAny>, Option<Bound<'_, PyAny>>, Order, Casting)> {
+/// A call's text, its `out` if that is still alive, and its options.
+type Call<'py> = (Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Order, Casting);
+
+pub fn recall(py: Python<'_>) -> Option<Call<'_>> {
     let copy = |it: &Latest| (it.text.bind(py).clone(), it.out(py), it.order, it.casting);
     LATEST.with_borrow(|it| it.as_ref().map(copy))
 }
