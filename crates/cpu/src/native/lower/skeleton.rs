@@ -27,8 +27,7 @@ use kikori_kernel::{Item, Node, Type};
 /// A routine returns 0, or the index of a fault above this many bits, which hold its number plus 1.
 pub const FAULT_BITS: u32 = 16;
 
-/// The fewest registers of an array that repay a partial step to align it. Rows, which have small
-/// whole steps for their ends, need half as many.
+/// The fewest registers of an array that repay a partial step to align it.
 const WORTH_ALIGNING: usize = 24;
 
 impl<'a> Lowering<'a> {
@@ -174,8 +173,7 @@ impl<'a> Lowering<'a> {
         let ([start, end, _], width) = (Code::ARGUMENTS, self.code.width);
         let record = (window.places.len() * window.size).min(width);
         let length = self.code.compute(Arithmetic::Sub, end, start);
-        let worthwhile = if self.job.rows { WORTH_ALIGNING / 2 } else { WORTH_ALIGNING };
-        self.code.branch(length, Condition::Less, worthwhile * width / record, aligned);
+        self.code.branch(length, Condition::Less, WORTH_ALIGNING * width / record, aligned);
         let memory = self.locate(window);
         let (address, zero) = (self.code.address(memory), self.code.number(0));
         let negated = self.code.compute(Arithmetic::Sub, zero, address);
