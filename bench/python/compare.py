@@ -15,14 +15,15 @@ from contenders import CONTENDERS
 from practice import PRACTICE
 
 PREPARES = "--prepare" in sys.argv
-ROUNDS = 6
+# A round of small calls is so brief that one disturbance could cover several.
+ROUNDS = dict(zip(SIZES, [40, 40, 6], strict=True))
 
 
-def race(timers: dict[str, timeit.Timer]) -> dict[str, float]:
+def race(timers: dict[str, timeit.Timer], rounds: int) -> dict[str, float]:
     """The least time of each. They take turns, and a peer that is far behind drops out."""
     times = {name: timer.timeit(1) for name, timer in timers.items()}
     counts = {name: int(3e-4 / once) + 1 for name, once in times.items()}
-    for _ in range(0 if PREPARES else ROUNDS):
+    for _ in range(rounds):
         best = min(it for name, it in times.items() if name != "kikori")
         for name, timer in timers.items():
             if name == "kikori" or counts[name] > 1 or times[name] < 1.7 * best:
@@ -53,7 +54,7 @@ def measure(case: Case, size: int) -> tuple[float, str, float]:
             expected = eval(case.text, vars(np) | names)
             slack = 1 if result.dtype.itemsize <= 2 and name == "numba" else 1e-5
             np.testing.assert_allclose(result, expected, rtol=1e-5, atol=slack, strict=True)
-    times = race(timers)
+    times = race(timers, 0 if PREPARES else ROUNDS[size])
     ours = times.pop("kikori")
     fastest = min(times, key=times.__getitem__)
     return ours, fastest, times[fastest]
