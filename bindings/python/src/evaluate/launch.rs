@@ -4,11 +4,13 @@ use super::hazard::Hazard;
 use kikori_cpu::{CompileError, Layout, Options, Routine, TableLength};
 use kikori_formula::{Axis, Lowered, Mode, Nest, Operand, Tactic, View};
 use kikori_kernel::Kernel;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct Compiled {
     pub lowered: Lowered,
     pub routine: Routine,
+    /// What combines the totals of rows, once a launch has reduced loops around the kernel too.
+    pub of_totals: OnceLock<Routine>,
 }
 
 pub struct Launch {
@@ -31,8 +33,6 @@ pub struct Launch {
     pub inner: Axis,
     /// The strides of the kernel's fold, or from some joined rows to the next.
     pub leaps: Vec<isize>,
-    /// What combines the totals of rows, if loops around the kernel are reduced too.
-    pub of_totals: Option<Routine>,
 }
 
 fn routine(kernel: &Kernel) -> Result<Routine, CompileError> {
@@ -42,7 +42,7 @@ fn routine(kernel: &Kernel) -> Result<Routine, CompileError> {
 
 impl Compiled {
     pub fn new(lowered: Lowered) -> Result<Self, CompileError> {
-        Ok(Self { routine: routine(&lowered.kernel)?, lowered })
+        Ok(Self { routine: routine(&lowered.kernel)?, of_totals: OnceLock::new(), lowered })
     }
 }
 
@@ -75,6 +75,10 @@ impl Launch {
         let elements =
             nest.outer.iter().fold(rounds * nest.length, |count, axis| count * axis.length);
         let has_totals = mode == Mode::Total && nest.outer.iter().any(|axis| axis.is_reduced);
+        if has_totals && compiled.of_totals.get().is_none() {
+            let of_totals = routine(&lowered.of_totals())?;
+            compiled.of_totals.get_or_init(|| of_totals);
+        }
         Ok(Self {
             hazards: views().enumerate().map(hazard).collect(),
             outer: nest.outer.iter().map(in_bytes).collect(),
@@ -82,7 +86,6 @@ impl Launch {
             inner: in_bytes(&inner),
             tactic: nest.tactic,
             leaps,
-            of_totals: has_totals.then(|| routine(&lowered.of_totals())).transpose()?,
             shape: nest.shape,
             compiled,
             strides,

@@ -234,7 +234,7 @@ impl Launch {
     ) -> Result<Totals, Fault> {
         let (lowered, batch) = (&self.compiled.lowered, axis.length.min(BATCH));
         let (reductions, ty) = (&lowered.kernel.reductions, lowered.identity[0].ty());
-        let of_totals = self.of_totals.as_ref().expect("a loop is reduced");
+        let of_totals = self.compiled.of_totals.get().expect("a loop is reduced");
         let mut trees =
             vec![Tree::new(reductions[0].combine, ty, Denormals::Keep); reductions.len()];
         // It stands in for the result, as if this axis were kept.
