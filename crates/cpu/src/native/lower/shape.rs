@@ -85,12 +85,13 @@ impl Lowering<'_> {
         let narrowest = narrowest.min(widest);
 
         // Shuffled windows and ordered reductions work in whole registers.
-        let shuffled = windows()
-            .filter(|window| window.is_dense() && window.address.stride != 1)
-            .map(|window| window.size);
+        let shuffled =
+            || windows().filter(|window| window.is_dense() && window.address.stride != 1);
         let ordered =
             kernel.reductions.iter().filter(|reduction| reduce::is_ordered(kernel, reduction));
-        let whole = shuffled.chain(ordered.map(|reduction| kernel.ty(reduction.value).bytes()));
+        let whole = shuffled()
+            .map(|window| window.size)
+            .chain(ordered.map(|reduction| kernel.ty(reduction.value).bytes()));
         let fewest = width / whole.fold(widest, usize::min);
 
         let operations = census.values.iter().filter(|&&value| !self.is_view(value)).count();
@@ -122,7 +123,11 @@ impl Lowering<'_> {
             ..LIGHT if widest <= 4 * narrowest => natural,
             _ => fewest,
         };
-        let lanes = lanes.max(fewest);
+        // A step holds all of a shuffled window at once, and asks for all its lines at once.
+        let records: usize = shuffled().map(|window| window.places.len() * window.size).sum();
+        let most = if straight { registers * width / records.max(1) } else { lanes };
+        let lanes = lanes.min(1 << most.max(1).ilog2()).max(fewest);
+        let group = group.min(lanes);
         let light = operations < LIGHT && straight;
         Shape { lanes, group, partial: partial.min(lanes), fewest, staggered, light }
     }
