@@ -48,6 +48,17 @@ pub enum Hazard {
     Demand(usize),
 }
 
+/// A hazard, with what follows from its parts.
+pub struct Recorded {
+    hazard: Hazard,
+    scope: Scope,
+    is_idle: bool,
+}
+
+impl Recorded {
+    pub const NONE: Recorded = Recorded { hazard: Hazard::None, scope: 0, is_idle: true };
+}
+
 impl Graph {
     /// Records a hazard, with the loops that it depends on.
     pub fn hazard(&mut self, hazard: Hazard) -> Hazards {
@@ -67,16 +78,26 @@ impl Graph {
             Hazard::Loop(id) => self.loops[id.0].outer,
             Hazard::Fail(_) | Hazard::Demand(_) => 0,
         };
-        self.hazards.push((hazard, scope));
+        let is_idle = match hazard {
+            Hazard::Both(first, second) => self.is_idle(first) && self.is_idle(second),
+            Hazard::When(_, inner) | Hazard::Perhaps(inner) => self.is_idle(inner),
+            other => !matches!(other, Hazard::Fail(_) | Hazard::Loop(_)),
+        };
+        self.hazards.push(Recorded { hazard, scope, is_idle });
         Hazards(self.hazards.len() as u32 - 1)
     }
 
     pub fn hazard_at(&self, hazards: Hazards) -> Hazard {
-        self.hazards[hazards.0 as usize].0
+        self.hazards[hazards.0 as usize].hazard
     }
 
     pub fn hazard_scope(&self, hazards: Hazards) -> Scope {
-        self.hazards[hazards.0 as usize].1
+        self.hazards[hazards.0 as usize].scope
+    }
+
+    /// Whether it neither fails nor runs a loop. It then tells a plan nothing from inside a branch.
+    pub fn is_idle(&self, hazards: Hazards) -> bool {
+        self.hazards[hazards.0 as usize].is_idle
     }
 
     /// Every hazard in a combination, those of the loops that it runs included, each once.

@@ -33,6 +33,8 @@ impl Routine {
         let is_plain = (1..=self.usual_length).contains(&rows.length)
             && rows.count > 0
             && self.kernel.states.is_empty()
+            && self.kernel.scatters.is_empty()
+            && self.tables.is_empty()
             && matches!(self.usual, Engine::Native(_));
         let streaming = rows.among > self.usual_length;
         let place = &self.rows[usize::from(streaming)];

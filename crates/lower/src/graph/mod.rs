@@ -5,7 +5,7 @@ mod bounds;
 mod simplify;
 
 use crate::{
-    hazard::{Failure, Hazard, Hazards},
+    hazard::{Failure, Hazards, Recorded},
     loops::{Loop, LoopId, Origin, Scope, State, StateId, Stored, Table, Writes},
 };
 use bounds::Range;
@@ -52,7 +52,7 @@ pub struct Graph {
     finished_loops: u32,
     pub states: Vec<State>,
     pub tables: Vec<Table>,
-    pub hazards: Vec<(Hazard, Scope)>,
+    pub hazards: Vec<Recorded>,
     pub failures: Vec<Failure>,
 }
 
@@ -65,7 +65,7 @@ impl Default for Graph {
             finished_loops: 0,
             states: Vec::new(),
             tables: Vec::new(),
-            hazards: vec![(Hazard::None, 0)],
+            hazards: vec![Recorded::NONE],
             failures: Vec::new(),
         }
     }

@@ -145,6 +145,7 @@ impl Visitor<'_> {
                 self.visit(first);
                 self.visit(second);
             }
+            Hazard::When(_, inner) if self.graph.is_idle(inner) => {}
             Hazard::When(condition, inner) => {
                 self.path.push(condition);
                 self.apart(inner);

@@ -36,7 +36,7 @@ impl Lowering<'_> {
     fn table_of(&self, input: InputId) -> Option<Table> {
         let TableLength::At(length) = self.job.layout.length(input) else { return None };
         let size = self.kernel.inputs[input.index()].bytes();
-        (self.code.stack < MOST_STACK).then_some(Table { input, size, length })
+        (self.code.stack < MOST_STACK && !self.job.rows).then_some(Table { input, size, length })
     }
 
     /// The operands of a sum that is the same number as they make, or that wraps as addresses do.

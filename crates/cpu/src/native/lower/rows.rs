@@ -16,11 +16,11 @@ impl Lowering<'_> {
             moving.push((array, *pointer));
         }
         if !self.kernel.reductions.is_empty() {
-            let first = self.field(offset_of!(Rows, totals));
+            let first = self.field_of_rows(offset_of!(Rows, totals));
             let totals = *self.totals.insert(self.code.variable(first));
             moving.push((self.kernel.inputs.len() + self.kernel.outputs.len(), totals));
         }
-        let count = self.field(offset_of!(Rows, count));
+        let count = self.field_of_rows(offset_of!(Rows, count));
         let (left, top) = (self.code.variable(count), self.code.start_loop(true));
         self.scoped(|this| {
             row(this);
@@ -35,11 +35,11 @@ impl Lowering<'_> {
 
     /// How far an array moves from one row to the next.
     pub(super) fn row_stride(&mut self, array: usize) -> Register {
-        let strides = self.field(offset_of!(Rows, strides));
+        let strides = self.field_of_rows(offset_of!(Rows, strides));
         self.code.load(Class::General, 8, Memory::of(strides).plus(8 * array))
     }
 
-    fn field(&mut self, offset: usize) -> Register {
+    fn field_of_rows(&mut self, offset: usize) -> Register {
         let field = Memory::of(Code::ARGUMENTS[2]).plus(offset);
         self.code.sharing(|code| code.load(Class::General, 8, field))
     }
