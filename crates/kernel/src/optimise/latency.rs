@@ -35,7 +35,11 @@ fn extreme<'a>(condition: Term<'a>, a: Term<'a>, b: Term<'a>) -> Option<Term<'a>
         _ if (a, b) == (high, low) => b.max(a),
         _ => return None,
     };
-    Some(ordered.unless_rarely(a.differs(a) | b.differs(b), || b))
+    let may_be_nan = |x: &Term| matches!(x.range(), Range::Float { nan: true, .. });
+    // One test serves for two: a sum is a NaN if either is, and seldom otherwise.
+    let tested = [a, b].into_iter().filter(may_be_nan).reduce(|a, b| a + b);
+    let exact = || a.rewriter.node(a.ty(), Node::Op(Op::Select(condition.value, a.value, b.value)));
+    Some(tested.map_or(ordered, |tested| ordered.unless_rarely(tested.differs(tested), exact)))
 }
 
 /// `fromIntegral (floor x)` need not leave the floats.

@@ -25,8 +25,17 @@ pub type Places = Vec<(Key, Register)>;
 /// The stack through which lanes pass between the cycle and the vectors around it.
 struct Exchange {
     imports: Vec<(Value, Memory)>,
-    places: Vec<(Key, Memory)>,
+    places: Vec<(Key, Positions)>,
     exports: Vec<(Value, Memory)>,
+}
+
+/// Where the cycle finds the step's positions, as unsigned numbers of some size.
+#[derive(Clone, Copy)]
+struct Positions {
+    start: Memory,
+    size: usize,
+    /// What they must be held to, unless they have been.
+    last: Option<Register>,
 }
 
 impl Lowering<'_> {
@@ -64,14 +73,7 @@ impl Lowering<'_> {
         for (output, position) in kernel.updates().map(|(to, at, _)| (to, at)).chain(recalls) {
             let key = (position, self.job.layout.output_length(output));
             if !self.scalar[position.index()] && exchange.places.iter().all(|it| it.0 != key) {
-                let mut positions = self.get(position);
-                if let Some(last) = self.last_position(key.1) {
-                    let last = Parts::uniform(8, self.code.broadcast(8, last));
-                    positions = self.lanewise([&positions, &last], |code, [position, last]| {
-                        code.binary(Binary::Min, Type::U64, position, last)
-                    });
-                }
-                exchange.places.push((key, self.set_aside(&positions)));
+                exchange.places.push((key, self.positions_for_cycle(key)));
             }
         }
         // What serves only as a position has been set aside.
@@ -100,6 +102,30 @@ impl Lowering<'_> {
         exchange
     }
 
+    /// Positions that are an input's elements are read from it: that is sooner than from the stack.
+    fn positions_for_cycle(&mut self, (position, length): Key) -> Positions {
+        let (kernel, last) = (self.kernel, self.last_position(length));
+        let source = self.unconverted(position).unwrap_or(position);
+        let window = self.window_of(source).filter(|(window, _)| window.address.stride == 1);
+        let keeps_sign = kernel.ty(source).bytes() == 8 || !kernel.ty(source).is_signed();
+        if let Some((window, 0)) = window.filter(|_| keeps_sign) {
+            let start = self.locate(window);
+            return Positions {
+                start: Memory::of(self.code.address(start)),
+                size: window.size,
+                last,
+            };
+        }
+        let mut positions = self.get(position);
+        if let Some(last) = last {
+            let last = Parts::uniform(8, self.code.broadcast(8, last));
+            positions = self.lanewise([&positions, &last], |code, [position, last]| {
+                code.binary(Binary::Min, Type::U64, position, last)
+            });
+        }
+        Positions { start: self.set_aside(&positions), size: 8, last: None }
+    }
+
     /// The cycle, for the lane that is `ahead` of a counter.
     fn round_of_cycle(&mut self, exchange: &Exchange, counter: Register, ahead: usize) {
         let kernel = self.kernel;
@@ -108,7 +134,10 @@ impl Lowering<'_> {
         self.step = Step { lanes: 1, group: 1, index, count: None, scalar: true, ..self.step };
         self.serve(0);
         self.places = (exchange.places.iter())
-            .map(|&(key, buffer)| (key, self.code.load(Class::General, 8, lane(buffer, 8))))
+            .map(|&(key, Positions { start, size, last })| {
+                let position = self.code.load(Class::General, size, lane(start, size));
+                (key, last.map_or(position, |it| self.code.compute(Arithmetic::Min, position, it)))
+            })
             .collect();
         for &(value, buffer) in &exchange.imports {
             let element = self.element(kernel.ty(value), lane(buffer, kernel.ty(value).bytes()));

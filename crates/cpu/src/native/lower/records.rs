@@ -48,7 +48,7 @@ impl Lowering<'_> {
     }
 
     /// What an integer was converted from, if that kept the number.
-    fn unconverted(&self, value: Value) -> Option<Value> {
+    pub(super) fn unconverted(&self, value: Value) -> Option<Value> {
         let Node::Op(Op::Convert(from)) = *self.kernel.node(value) else { return None };
         (self.kernel.ty(from).is_integer() && self.fits(from, self.kernel.ty(value)))
             .then_some(from)
