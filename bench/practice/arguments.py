@@ -36,7 +36,7 @@ def cases(n: int) -> dict[str, dict[str, list[Argument]]]:
     angles = -2 * np.pi * np.arange(n // 2) / n
     carrier = random.choice([-1, 1], n) * np.exp(0.01j * np.arange(n))
     # Neighbouring faces use neighbouring points, as in a real mesh.
-    corners = np.minimum(n - 1, np.arange(3 * n) // 3 + random.integers(0, 64, 3 * n))
+    corners = (np.arange(n)[:, None] + [0, 21, 42] + random.integers(0, 21, (n, 3))).ravel() % n
     return {
         "Sound": {
             "comb": [113, 0.7, *noise()],

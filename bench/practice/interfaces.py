@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 import kikori
-import numba
 import numpy as np
 from arguments import Argument, aligned, cases
+from numba import literal_unroll, njit
 from numpy.typing import NDArray
 
 LENGTHS = (256, 1 << 20)
@@ -29,14 +29,16 @@ call_address = ctypes.CDLL(str(FOLDER / "gcc-wide-strict.so")).call
 call_address.argtypes, call_address.restype = [ctypes.c_size_t] * 4, None
 
 
-@numba.njit(cache=False)
-def from_numba(record: NDArray[np.uint64], scalars: NDArray[np.float64], *arrays: Any) -> None:
+def call_peer(record: NDArray[np.uint64], scalars: NDArray[np.float64], *arrays: Any) -> None:
     position = 0
-    for array in numba.literal_unroll(arrays):
+    for array in literal_unroll(arrays):
         record[1 + position], record[17 + position] = array.size, array.ctypes.data
         position += 1  # noqa: SIM113 (numba unrolls only a plain loop)
     start = record.ctypes.data
     call_address(record[0], scalars.ctypes.data, start + np.uint64(8), start + np.uint64(136))
+
+
+from_numba = njit(call_peer)
 
 
 def race(*calls: Callable[[], object], budget: float) -> list[float]:

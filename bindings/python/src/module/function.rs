@@ -11,11 +11,12 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 use smallvec::SmallVec;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The elements for which the interpreter's lock is released.
 const MANY: usize = 8192;
 
+/// Moving or collecting one costs as much as a short kernel, so they are filled in place.
 type Few<T> = SmallVec<[T; 6]>;
 
 /// The element types of the arguments, and the number of rows.
@@ -29,11 +30,22 @@ pub struct Function {
     signature: Signature,
     has_rows: bool,
     variants: Mutex<Recent<Variant, Arc<Compiled>, 8>>,
+    /// The variant of a function that can have no other.
+    only: OnceLock<Arc<Compiled>>,
 }
 
 struct Compiled {
     function: kikori::Function,
-    idle: Mutex<Vec<Workspace>>,
+    #[expect(clippy::vec_box, reason = "each call moves one out and back")]
+    idle: Mutex<Vec<Box<Room>>>,
+}
+
+/// What a call of a plan needs, and the next can use again.
+struct Room {
+    workspace: Workspace,
+    arguments: Vec<RawArgument>,
+    outputs: Vec<RawArray>,
+    scalars: Vec<kikori::Scalar>,
 }
 
 /// The arguments of one call, as the function takes them.
@@ -50,12 +62,15 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn flatten<'py>(tuple: &Bound<'py, PyTuple>, flat: &mut Few<Bound<'py, PyAny>>) {
-    let mut open = Few::from_iter([tuple.iter()]);
-    while let Some(innermost) = open.last_mut() {
+    let (mut innermost, mut open) = (tuple.iter(), Vec::new());
+    loop {
         match innermost.next().map(|it| it.cast_into::<PyTuple>()) {
-            Some(Ok(inner)) => open.push(inner.iter()),
+            Some(Ok(inner)) => open.push(std::mem::replace(&mut innermost, inner.iter())),
             Some(Err(other)) => flat.push(other.into_inner()),
-            None => drop(open.pop()),
+            None => match open.pop() {
+                Some(outer) => innermost = outer,
+                None => return,
+            },
         }
     }
 }
@@ -70,7 +85,14 @@ impl Function {
         let has_rows = module.orc().is_some_and(|orc| {
             orc.functions.iter().any(|it| it.name == name && it.shape.two_dimensional)
         });
-        Ok(Self { module, name, signature, has_rows, variants: Mutex::default() })
+        Ok(Self {
+            module,
+            name,
+            signature,
+            has_rows,
+            variants: Mutex::default(),
+            only: OnceLock::new(),
+        })
     }
 
     /// What it takes and gives.
@@ -110,22 +132,28 @@ impl Function {
                 "{name}{signature} takes {expected} arguments, not {found}"
             )));
         }
-        let compiled = self.variant(py, &given)?;
-        let signature = compiled.function.signature();
-        let (call, outs) = (self.bind(py, signature, &given)?, outputs(signature, out)?);
-        let mut results = match compiled.function.executable() {
-            Some(executable) => call.run_plan(&compiled, executable, &outs)?,
-            None => call.run_machine(&compiled.function)?,
+        let mut chosen = None;
+        let compiled = match self.only.get() {
+            Some(only) => only,
+            None => chosen.insert(self.variant(py, &given)?),
         };
-        let arrays = results.iter_mut().zip(&signature.results).filter(|it| it.1.array);
-        for ((result, _), out) in arrays.zip(outs).filter(|((result, _), out)| !result.is(out)) {
-            support(py, "deliver_vector")?.call1((&*result, &out))?;
-            *result = out;
+        let signature = compiled.function.signature();
+        let mut call = Call { py, arguments: Few::new(), arrays: Few::new() };
+        let (mut outs, mut results) = (Few::new(), Few::new());
+        call.bind(&self.name, signature, &given)?;
+        outputs(signature, out, &mut outs)?;
+        match compiled.function.executable() {
+            Some(executable) => call.run_plan(compiled, executable, &outs, &mut results)?,
+            None => call.run_machine(&compiled.function, &mut results)?,
         }
-        if results.len() == 1 {
-            Ok(results.remove(0))
-        } else {
-            Ok(PyTuple::new(py, results)?.into_any())
+        let arrays = results.iter_mut().zip(&signature.results).filter(|it| it.1.array);
+        for ((result, _), out) in arrays.zip(&outs).filter(|((result, _), out)| !result.is(out)) {
+            support(py, "deliver_vector")?.call1((&*result, out))?;
+            *result = out.clone();
+        }
+        match &results[..] {
+            [only] => Ok(only.clone()),
+            several => Ok(PyTuple::new(py, several)?.into_any()),
         }
     }
 
@@ -149,30 +177,11 @@ impl Function {
         let function = self.module.function_over_rows(&self.name, &variant.0, variant.1);
         let function = function.map_err(|it| error::of_program(py, it))?;
         warn(py, function.warnings())?;
-        Ok(lock(&self.variants)
-            .insert(variant, Arc::new(Compiled { function, idle: Mutex::default() })))
-    }
-
-    fn bind<'py>(
-        &self,
-        py: Python<'py>,
-        signature: &Signature,
-        given: &[Bound<'py, PyAny>],
-    ) -> PyResult<Call<'py>> {
-        let mut call = Call { py, arguments: Few::new(), arrays: Few::new() };
-        for (position, (port, object)) in (1..).zip(signature.parameters.iter().zip(given)) {
-            let describe = || format!("argument {position} of {}", self.name);
-            call.arguments.push(if port.array {
-                let array = operand::vector(object, port.element, &describe)?;
-                let RawArray { ty, start, len } = array.flat().expect("a vector is flat");
-                call.arrays.push(array);
-                // SAFETY: the call keeps the array alive.
-                unsafe { Slice::from_raw_parts(ty, start, len) }.into()
-            } else {
-                Operand::of(object.clone())?.scalar(port.element, &describe)?.into()
-            });
+        let compiled = Arc::new(Compiled { function, idle: Mutex::default() });
+        if !self.has_rows && !self.signature.parameters.iter().any(|port| port.polymorphic) {
+            self.only.get_or_init(|| compiled.clone());
         }
-        Ok(call)
+        Ok(lock(&self.variants).insert(variant, compiled))
     }
 }
 
@@ -180,14 +189,14 @@ impl Function {
 fn outputs<'py>(
     signature: &Signature,
     out: Option<&Bound<'py, PyAny>>,
-) -> PyResult<Few<Bound<'py, PyAny>>> {
-    let Some(out) = out else { return Ok(Few::new()) };
-    let is_several = out.is_instance_of::<PyTuple>() || out.is_instance_of::<PyList>();
-    let outs = if is_several {
-        out.try_iter()?.collect::<PyResult<_>>()?
-    } else {
-        Few::from_iter([out.clone()])
-    };
+    outs: &mut Few<Bound<'py, PyAny>>,
+) -> PyResult<()> {
+    let Some(out) = out else { return Ok(()) };
+    match (out.cast::<PyTuple>(), out.cast::<PyList>()) {
+        (Ok(tuple), _) => tuple.iter().for_each(|it| outs.push(it)),
+        (_, Ok(list)) => list.iter().for_each(|it| outs.push(it)),
+        _ => outs.push(out.clone()),
+    }
     let (expected, found) =
         (signature.results.iter().filter(|port| port.array).count(), outs.len());
     if expected != found {
@@ -196,10 +205,31 @@ fn outputs<'py>(
             kikori::runtime::Error::OutputCount { expected, found },
         ));
     }
-    Ok(outs)
+    Ok(())
 }
 
 impl<'py> Call<'py> {
+    fn bind(
+        &mut self,
+        name: &str,
+        signature: &Signature,
+        given: &[Bound<'py, PyAny>],
+    ) -> PyResult<()> {
+        for (position, (port, object)) in (1..).zip(signature.parameters.iter().zip(given)) {
+            let describe = || format!("argument {position} of {name}");
+            self.arguments.push(if port.array {
+                let array = operand::vector(object, port.element, &describe)?;
+                let RawArray { ty, start, len } = array.flat().expect("a vector is flat");
+                self.arrays.push(array);
+                // SAFETY: the call keeps the array alive.
+                unsafe { Slice::from_raw_parts(ty, start, len) }.into()
+            } else {
+                Operand::of(object.clone())?.scalar(port.element, &describe)?.into()
+            });
+        }
+        Ok(())
+    }
+
     /// A result that is as long as the first array has its shape.
     fn shape(&self, length: usize) -> Few<usize> {
         let first = self.arrays.first().map(|array| array.view().shape);
@@ -213,74 +243,89 @@ impl<'py> Call<'py> {
         compiled: &Compiled,
         executable: &Executable,
         outs: &[Bound<'py, PyAny>],
-    ) -> PyResult<Few<Bound<'py, PyAny>>> {
-        let (py, results) = (self.py, &compiled.function.signature().results);
-        let mut workspace = lock(&compiled.idle).pop().unwrap_or_else(|| executable.workspace());
-        let is_direct = |array: &Array| array.is_writable() && array.flat().is_some();
-        let mut outputs = Few::from_iter(
-            outs.iter().filter_map(|it| Array::of(it.clone()).ok().filter(is_direct)),
-        );
-        if outputs.len() < results.iter().filter(|port| port.array).count() {
-            let lengths =
-                workspace.lengths(&self.arguments).map_err(|it| error::of_program(py, it))?;
-            let ports = results.iter().filter(|port| port.array).zip(lengths);
-            let new = ports.map(|(port, length)| {
-                Array::new(py, Dtype::of(port.element), &self.shape(length), None)
-            });
-            outputs = new.collect::<PyResult<_>>()?;
-        }
-
-        let raw = |argument: &Argument| match *argument {
+        results: &mut Few<Bound<'py, PyAny>>,
+    ) -> PyResult<()> {
+        let (py, ports) = (self.py, &compiled.function.signature().results);
+        let spare = lock(&compiled.idle).pop();
+        let mut room = spare.unwrap_or_else(|| Box::new(Room::new(executable)));
+        room.arguments.clear();
+        room.outputs.clear();
+        room.arguments.extend(self.arguments.iter().map(|argument| match *argument {
             Argument::Scalar(scalar) => RawArgument::Scalar(scalar),
             Argument::Array(elements) => RawArgument::Array(elements.into()),
             Argument::Output(_) => unreachable!("arguments are bound as scalars and arrays"),
-        };
-        let memory = Memory(
-            self.arguments.iter().map(raw).collect(),
-            outputs.iter().filter_map(Array::flat).collect(),
-        );
-        let elements: usize =
-            self.arrays.iter().chain(&outputs).filter_map(Array::flat).map(|it| it.len).sum();
-        workspace.set_threads(crate::get_num_threads());
-        let mut run = || memory.run(&mut workspace);
-        let outcome = if elements < MANY { run() } else { py.detach(run) };
-        lock(&compiled.idle).push(workspace);
+        }));
+        let direct =
+            |out: &Bound<PyAny>| Array::of(out.clone()).ok().filter(Array::is_writable)?.flat();
+        room.outputs.extend(outs.iter().filter_map(direct));
+        let (mut made, mut arrays) = (Few::new(), outs);
+        if room.outputs.len() < ports.iter().filter(|port| port.array).count() {
+            room.outputs.clear();
+            let shapes = room.workspace.shapes(&self.arguments);
+            for (ty, length) in shapes.map_err(|it| error::of_program(py, it))? {
+                let array = Array::new(py, Dtype::of(ty), &self.shape(length), None)?;
+                room.outputs.extend(array.flat());
+                made.push(array.object);
+            }
+            arrays = &made;
+        }
 
-        let (mut scalars, mut arrays) =
-            (outcome.map_err(|it| error::of_program(py, it))?.into_iter(), outputs.into_iter());
-        let next = |port: &kikori::Port| match port.array {
-            true => arrays.next().map(|array| Ok(array.object)),
-            false => scalars.next().map(|scalar| operand::of_scalar(py, scalar)),
-        };
-        results.iter().filter_map(next).collect()
+        room.workspace.set_threads(crate::get_num_threads());
+        let outcome = if room.elements() < MANY { room.run() } else { py.detach(|| room.run()) };
+        outcome.map_err(|it| error::of_program(py, it))?;
+        let (mut scalars, mut arrays) = (room.scalars.iter(), arrays.iter());
+        for port in ports {
+            results.push(match port.array {
+                true => arrays.next().expect("one for each").clone(),
+                false => operand::of_scalar(py, *scalars.next().expect("one for each"))?,
+            });
+        }
+        lock(&compiled.idle).push(room);
+        Ok(())
     }
 
-    fn run_machine(&self, function: &kikori::Function) -> PyResult<Few<Bound<'py, PyAny>>> {
+    fn run_machine(
+        &self,
+        function: &kikori::Function,
+        results: &mut Few<Bound<'py, PyAny>>,
+    ) -> PyResult<()> {
         let (py, arguments) = (self.py, &self.arguments[..]);
-        let results = native::within_run(py, || py.detach(|| function.call(arguments)))?;
-        let convert = |result| match result {
-            Returned::Scalar(scalar) => operand::of_scalar(py, scalar),
-            Returned::Array(array) => {
-                Ok(Array::copy_of(py, array.as_slice(), &self.shape(array.len()))?.object)
-            }
-        };
-        results.into_iter().map(convert).collect()
+        for result in native::within_run(py, || py.detach(|| function.call(arguments)))? {
+            results.push(match result {
+                Returned::Scalar(scalar) => operand::of_scalar(py, scalar)?,
+                Returned::Array(array) => {
+                    Array::copy_of(py, array.as_slice(), &self.shape(array.len()))?.object
+                }
+            });
+        }
+        Ok(())
     }
 }
 
-/// The arguments and outputs of a call whose arrays are kept alive.
-struct Memory(Few<RawArgument>, Few<RawArray>);
+// SAFETY: its addresses are used only by the call that put them there, which keeps their arrays alive.
+unsafe impl Send for Room {}
 
-// SAFETY: it is used only by the thread that made it, without the interpreter's lock.
-unsafe impl Sync for Memory {}
+impl Room {
+    fn new(executable: &Executable) -> Self {
+        let (arguments, outputs, scalars) = Default::default();
+        Self { workspace: executable.workspace(), arguments, outputs, scalars }
+    }
 
-impl Memory {
-    fn run(
-        &self,
-        workspace: &mut Workspace,
-    ) -> Result<Few<kikori::Scalar>, kikori::runtime::Error> {
+    fn elements(&self) -> usize {
+        let inputs = self.arguments.iter().filter_map(|argument| match argument {
+            RawArgument::Array(array) => Some(array),
+            RawArgument::Scalar(_) => None,
+        });
+        inputs.chain(&self.outputs).map(|array| array.len).sum()
+    }
+
+    fn run(&mut self) -> Result<(), kikori::runtime::Error> {
         // SAFETY: the arrays have these lengths, and the outputs are writable. As with NumPy's own
         // functions, keeping other threads off them is the caller's task.
-        unsafe { workspace.call_raw(&self.0, &self.1, Mode::Parallel) }.map(Few::from_slice)
+        let scalars =
+            unsafe { self.workspace.call_raw(&self.arguments, &self.outputs, Mode::Parallel) }?;
+        self.scalars.clear();
+        self.scalars.extend(scalars);
+        Ok(())
     }
 }

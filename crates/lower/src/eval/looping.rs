@@ -24,6 +24,9 @@ const MOST_NESTED: u32 = 8;
 /// long chain, as stepping through time makes, is better left as a loop that calls a short plan.
 const MOST_BESIDE_VM: u32 = 48;
 
+/// A recursion that starts a loop inside more branches than this is taken to go on while the data says.
+const MOST_RECURSIVE_BRANCHES: u32 = 32;
+
 /// The most rounds that a scan is run ahead of the loop that reads it.
 const LONGEST_LEAD: i64 = 8;
 
@@ -104,7 +107,8 @@ impl<'p> Evaluator<'p> {
         repeated: bool,
         round: impl FnOnce(&mut Self, LoopId, Id) -> Eval<Tree>,
     ) -> Eval<(LoopId, Tree)> {
-        if self.open_loops == MOST_NESTED {
+        let is_deep = self.open_branches > MOST_RECURSIVE_BRANCHES && !self.recursing.is_empty();
+        if self.open_loops == MOST_NESTED || self.open_loops == 0 && is_deep {
             return self.refuse(Reason::Recursion);
         }
         self.outermost_loops += u32::from(self.open_loops == 0);
