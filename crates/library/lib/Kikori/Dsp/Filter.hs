@@ -21,10 +21,14 @@ butterworthQ = 0.7071067811865476
 -- | The coefficients of s squared, s and 1, where s is i at the filter's frequency.
 type Quadratic = (Double, Double, Double)
 
-bilinear :: Double -> Double -> Quadratic -> Quadratic -> Biquad
-bilinear rate frequency zeros poles = Biquad (b0 / a0) (b1 / a0) (b2 / a0) (a1 / a0) (a2 / a0)
+-- | Outside these ranges the filter would be unstable, or act at another frequency. NaN is in none.
+bilinear :: Double -> Double -> Double -> Quadratic -> Quadratic -> Biquad
+bilinear rate frequency q zeros poles = Biquad (b0 / a0) (b1 / a0) (b2 / a0) (a1 / a0) (a2 / a0)
   where
-    k = tan (pi * frequency / rate)
+    k | not (rate > 0) = error "a filter's sample rate must be above 0"
+      | not (0 <= frequency && frequency <= rate / 2) = error "a filter's frequency must be from 0 to half the sample rate"
+      | not (q > 0) = error "a filter's quality factor must be above 0"
+      | otherwise = tan (pi * frequency / rate)
     (b0, b1, b2) = digital zeros
     (a0, a1, a2) = digital poles
     digital (x, y, z) = (x + y * k + z * k * k, 2 * (z * k * k - x), x - y * k + z * k * k)
@@ -32,21 +36,21 @@ bilinear rate frequency zeros poles = Biquad (b0 / a0) (b1 / a0) (b2 / a0) (a1 /
 
 -- | The band-pass filter has a gain of 1 at its centre.
 lowPass, highPass, bandPass, notch, allPass :: Double -> Double -> Double -> Biquad
-lowPass rate frequency q = bilinear rate frequency (0, 0, 1) (1, 1 / q, 1)
-highPass rate frequency q = bilinear rate frequency (1, 0, 0) (1, 1 / q, 1)
-bandPass rate frequency q = bilinear rate frequency (0, 1 / q, 0) (1, 1 / q, 1)
-notch rate frequency q = bilinear rate frequency (1, 0, 1) (1, 1 / q, 1)
-allPass rate frequency q = bilinear rate frequency (1, -1 / q, 1) (1, 1 / q, 1)
+lowPass rate frequency q = bilinear rate frequency q (0, 0, 1) (1, 1 / q, 1)
+highPass rate frequency q = bilinear rate frequency q (1, 0, 0) (1, 1 / q, 1)
+bandPass rate frequency q = bilinear rate frequency q (0, 1 / q, 0) (1, 1 / q, 1)
+notch rate frequency q = bilinear rate frequency q (1, 0, 1) (1, 1 / q, 1)
+allPass rate frequency q = bilinear rate frequency q (1, -1 / q, 1) (1, 1 / q, 1)
 
 -- | These also take a boost in decibels: at the frequency, below it, or above it.
 peaking, lowShelf, highShelf :: Double -> Double -> Double -> Double -> Biquad
-peaking rate frequency q boost = bilinear rate frequency (1, a / q, 1) (1, 1 / (a * q), 1)
+peaking rate frequency q boost = bilinear rate frequency q (1, a / q, 1) (1, 1 / (a * q), 1)
   where
     a = fromDecibels (boost / 2)
-lowShelf rate frequency q boost = bilinear rate frequency (a, a * sqrt a / q, a * a) (a, sqrt a / q, 1)
+lowShelf rate frequency q boost = bilinear rate frequency q (a, a * sqrt a / q, a * a) (a, sqrt a / q, 1)
   where
     a = fromDecibels (boost / 2)
-highShelf rate frequency q boost = bilinear rate frequency (a * a, a * sqrt a / q, a) (1, sqrt a / q, a)
+highShelf rate frequency q boost = bilinear rate frequency q (a * a, a * sqrt a / q, a) (1, sqrt a / q, a)
   where
     a = fromDecibels (boost / 2)
 

@@ -17,7 +17,9 @@ import Kikori.Dsp.Level
 oscillator :: (Float -> Float) -> Double -> Double -> Int -> Signal
 oscillator shape rate frequency n = V.generate n (\i -> shape (0.5 * unit (top (fromIntegral i * step))))
   where
-    cycles = frequency / rate
+    cycles
+      | rate > 0 && abs frequency < 1 / 0 = frequency / rate
+      | otherwise = error "an oscillator's sample rate must be above 0, and its frequency finite"
     step = 2 * round ((cycles - fromIntegral (round cycles :: Int64)) * 9223372036854775808) :: Int64
     top phase = fromIntegral (phase `shiftR` 32)
 {-# INLINE oscillator #-}

@@ -60,7 +60,10 @@ lookAt :: Point -> Point -> Point -> Matrix
 lookAt (x, y, z) (x', y', z') up = linear right (cross back right) back <> translation (-x, -y, -z)
   where
     back = normalise (x - x', y - y', z - z')
-    right = normalise (cross up back)
+    side@(a, b, c) = cross up back
+    right
+      | a == 0 && b == 0 && c == 0 = error "a camera must face another point than its own, and not along its direction of up"
+      | otherwise = normalise side
 
 -- | Takes the vertical angle of view, the ratio of width to height, and the nearest and furthest
 -- distances. What is in view lands between -1 and 1 on every axis.

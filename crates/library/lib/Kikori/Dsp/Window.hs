@@ -30,11 +30,12 @@ bartlett n = symmetric (1 -) n
 {-# INLINE blackmanHarris #-}
 {-# INLINE bartlett #-}
 
--- | Flat, but for this fraction of its length, which is a cosine's slope at each end.
+-- | Flat, but for this fraction of its length, which is a cosine's slope at each end. From 1 up
+-- it is 'hann'.
 tukey :: Float -> Int -> Signal
 tukey taper n = symmetric height n
   where
-    height distance = if distance <= 1 - taper then 1 else 0.5 - 0.5 * cos (pi * (1 - distance) / taper)
+    height distance = if distance <= 1 - taper then 1 else 0.5 - 0.5 * cos (pi * (1 - distance) / min 1 taper)
 {-# INLINE tukey #-}
 
 -- | The form for a spectrum: one period of a window that repeats.
