@@ -2,7 +2,7 @@
 
 use crate::{LARGEST_EXPONENT, LARGEST_TYPE, MOST_INSTANCE_STEPS, MOST_LAZY_VARIABLES};
 use kikori_core::{Name, UnknownPrimitive, builtin::LARGEST_TUPLE};
-use kikori_diagnostic::{Diagnostic, Span, counted};
+use kikori_diagnostic::{Diagnostic, Span, counted, nearest};
 use kikori_syntax::tree::is_operator;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -137,9 +137,32 @@ pub(crate) fn suggest<'a>(
     let alike = |name: &&str| {
         is_comparable(typed) && is_comparable(name) && is_operator(name) == is_operator(typed)
     };
-    match kikori_diagnostic::nearest(typed, candidates.into_iter().filter(alike)) {
+    match nearest(typed, candidates.into_iter().filter(alike)) {
         Some(near) => error.note(format!("did you mean `{near}`?")),
         None => error,
+    }
+}
+
+/// Adds the module that `typed` is a slip for, or else those of its family, such as `Data.Vector`.
+pub(crate) fn suggest_module<'a>(
+    error: Diagnostic,
+    typed: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Diagnostic {
+    // Part by part, since a shared `Data.` would make any two short names seem near.
+    let starts_alike = |name: &str, parts: usize| {
+        let pairs = typed.split('.').zip(name.split('.')).take(parts);
+        pairs.filter(|&(typed, part)| nearest(typed, [part]).is_some()).count() == parts
+    };
+    let parts = typed.split('.').count();
+    let slips =
+        known.clone().filter(|it| it.split('.').count() == parts && starts_alike(it, parts));
+    let mut family = Vec::from_iter(known.filter(|it| starts_alike(it, 2)));
+    family.sort_unstable();
+    match slips.clone().next() {
+        Some(_) => suggest(error, typed, slips),
+        None if family.is_empty() => error,
+        None => error.note(format!("of that family, there is only `{}`", family.join("`, `"))),
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{
     Frontend, MOST_ERRORS, Origin,
     declare::declare,
     environment::Interface,
-    error::{Error, Result, suggest},
+    error::{Error, Result, suggest_module},
     infer::Checker,
     scope::Scope,
 };
@@ -95,7 +95,7 @@ impl Loader<'_, '_> {
         let Some((file_name, text)) = (self.find)(name) else {
             let known = self.frontend.program.modules.iter().map(|module| &*module.name);
             let error = Error::NoModule(name.clone()).at(*span);
-            return Err(vec![suggest(error, name, known.filter(|name| !is_private(name)))]);
+            return Err(vec![suggest_module(error, name, known.filter(|it| !is_private(it)))]);
         };
         let file = self.sources.add(&file_name, &text);
         let module = self.parse(file)?;

@@ -136,13 +136,27 @@ impl Scope {
             Namespace::Values => "variable",
         };
         let error = Error::NotInScope(what, name.to_string()).at(name.span);
+        if let Some(alias) = &name.qualifier
+            && *alias != frontend.program[self.module].name
+            && !self.names.values().flatten().any(|it| it.0 == name.qualifier)
+        {
+            let error = error.note(format!("nothing is imported as `{alias}`"));
+            let fits = |module: &str| {
+                module == &**alias || module.split('.').skip(1).any(|it| it.starts_with(&**alias))
+            };
+            return match exporter(frontend, namespace, name, fits) {
+                Some(module) if module == alias => error.note(format!("add `import {module}`")),
+                Some(module) => error.note(format!("add `import qualified {module} as {alias}`")),
+                None => error,
+            };
+        }
         let spelt = |qualifier: &Option<Name>, text: &Name| {
             Ident { qualifier: qualifier.clone(), name: text.clone(), span: name.span }.to_string()
         };
         if let Some((qualifier, _)) = self.meanings(namespace, &name.name).first() {
             return error.note(format!("did you mean `{}`?", spelt(qualifier, &name.name)));
         }
-        if let Some(module) = exporter(frontend, namespace, name) {
+        if let Some(module) = exporter(frontend, namespace, name, |_| true) {
             return error.note(format!("the module `{module}` exports it"));
         }
         let mut candidates: Vec<String> = locals.into_iter().map(Name::to_string).collect();
@@ -237,12 +251,18 @@ fn exported(frontend: &Frontend, from: ModuleId, space: Namespace, name: &Ident)
     })
 }
 
-/// The public module with the fewest exports that exports a name.
-fn exporter<'a>(frontend: &'a Frontend, namespace: Namespace, name: &Ident) -> Option<&'a Name> {
+/// Of the public modules whose names fit, the one with the fewest exports that exports a name.
+fn exporter<'a>(
+    frontend: &'a Frontend,
+    namespace: Namespace,
+    name: &Ident,
+    fits: impl Fn(&str) -> bool,
+) -> Option<&'a Name> {
     let is_it = |&it: &Entity| it.namespace() == namespace && *frontend.name(it) == name.name;
     let modules = (0..frontend.program.modules.len() as u32).map(ModuleId);
     let public = modules.filter(|&id| !frontend.program[id].name.starts_with("Kikori."));
-    let found = public.filter(|&id| frontend.interface(id).exports.iter().any(is_it));
+    let fitting = public.filter(|&id| fits(&frontend.program[id].name));
+    let found = fitting.filter(|&id| frontend.interface(id).exports.iter().any(is_it));
     Some(&frontend.program[found.min_by_key(|&id| frontend.interface(id).exports.len())?].name)
 }
 

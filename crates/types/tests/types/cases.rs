@@ -82,6 +82,26 @@ fn notes_say_what_to_change() {
 }
 
 #[test]
+fn a_missing_import_gets_no_false_lead() {
+    let only_unboxed = &["of that family, there is only `Data.Vector.Unboxed`"][..];
+    let no_v = "nothing is imported as `V`";
+    for (text, notes) in [
+        ("import qualified Data.Vector as V", only_unboxed),
+        ("import Data.Vector.Storable", only_unboxed),
+        ("import Data.Vector.Generic", only_unboxed),
+        ("import Data.Vector.Unboxed.Mutable", only_unboxed),
+        ("import Data.Vector.Unbox", &["did you mean `Data.Vector.Unboxed`?"]),
+        ("import Data.Set", &[]),
+        ("a = V.map", &[no_v, "add `import qualified Data.Vector.Unboxed as V`"]),
+        ("type A = V.Vector", &[no_v, "add `import qualified Data.Vector.Unboxed as V`"]),
+        ("a = V.lookup", &[no_v]),
+        ("a = Data.Char.ord", &["nothing is imported as `Data.Char`", "add `import Data.Char`"]),
+    ] {
+        assert_eq!(Session::new().refuse(text, &[]).notes, notes, "{text}");
+    }
+}
+
+#[test]
 fn reports_each_definition_that_is_wrong() {
     let errors = Session::new().load("a = not 'x'\nb = a + a\nc = not \"\"", &[]).unwrap_err();
     assert_eq!(errors.len(), 2, "{errors:?}");
