@@ -38,6 +38,11 @@ impl Failure {
             }
             // These come with their own heading.
             Failure::Kikori(kikori::Error::Program(_)) => tell!("{self}"),
+            Failure::Kikori(kikori::Error::UnknownFunction { file, name, .. })
+                if name == "main" =>
+            {
+                tell!("error: {self}\n  to call another: kikori apply {file} FUNCTION ARG...")
+            }
             _ => tell!("error: {self}"),
         }
         match self {

@@ -73,7 +73,12 @@ impl Error {
 
 fn hint(name: &str, available: &[String]) -> String {
     const MOST_LISTED: usize = 20;
-    match kikori_diagnostic::nearest(name, available.iter().map(String::as_str)) {
+    // Another first letter makes another word: `gpu` is no slip for `cpu`.
+    let initial = |name: &str| name.chars().next().map(|it| it.to_ascii_lowercase());
+    let alike = available.iter().map(String::as_str).filter(|it| initial(it) == initial(name));
+    match kikori_diagnostic::nearest(name, alike) {
+        // No other function will do for `main`, however alike their names are.
+        _ if name == "main" => String::new(),
         Some(near) => format!("; did you mean `{near}`?"),
         None if (1..=MOST_LISTED).contains(&available.len()) => {
             format!("; choose from {}", available.join(", "))
