@@ -51,6 +51,9 @@ def levels(path):
         ("a.wav", "-b 32 -c 6"),
         ("a.wav", "-e float -b 32"),
         ("a.wav", "-e float -b 64"),
+        ("a.wav", "-B -b 16"),
+        ("a.wav", "-B -b 24"),
+        ("a.wav", "-B -e float -b 32"),
         ("a.wav", "-e a-law"),
         ("a.wav", "-e mu-law"),
         ("a.flac", "-b 16"),
@@ -121,6 +124,22 @@ def test_pictures_come_back_as_they_were(mode):
     copy("in.png", "out.png")
     found = Image.open("out.png")
     np.testing.assert_array_equal(np.array(found), np.array(picture.convert(found.mode)))
+
+
+@pytest.mark.parametrize("mode", ["LA", "RGBA", "P"])
+def test_a_gain_leaves_alpha_as_it_was(mode):
+    Image.fromarray(noise((7, 9, 4), np.uint8)).convert(mode).save("in.png")
+    apply("Audio.hs", "gain", 0, "in.png", "-o", "out.png")
+    before, after = (np.array(Image.open(name).convert("RGBA")) for name in ["in.png", "out.png"])
+    np.testing.assert_array_equal(after, before * [0, 0, 0, 1])
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_the_last_axis_of_an_array_is_its_channels(order):
+    points = noise((300, 200, 3), np.uint8).astype(">f8", order=order)
+    np.save("in.npy", points)
+    apply("Pose.hs", "pose", 2, 0, "in.npy", "-o", "out.npy")
+    np.testing.assert_array_equal(np.load("out.npy"), points * [1, 2, 1] + [3, 0, 0])
 
 
 def test_a_photograph_is_turned_upright():

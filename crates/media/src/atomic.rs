@@ -1,6 +1,6 @@
 //! Files that appear whole or not at all.
 
-use crate::{Cause, Error, PIPE};
+use crate::{Cause, Error, PIPE, Warning};
 use std::{
     fs::{self, File},
     io::{self, Seek, Write},
@@ -24,8 +24,8 @@ pub struct Draft {
 /// An output that is complete, and not yet in its place.
 pub struct Finished {
     pub(crate) draft: Draft,
-    /// The number of samples that were outside the format's range.
-    pub clipped: u64,
+    /// What its user should know.
+    pub warnings: Vec<Warning>,
 }
 
 impl Draft {
@@ -75,8 +75,11 @@ impl Draft {
             false => Box::new(File::options().write(true).open(&self.path)?),
         };
         self.file.rewind()?;
-        io::copy(&mut self.file, &mut receiver)?;
-        receiver.flush()
+        match io::copy(&mut self.file, &mut receiver).and_then(|_| receiver.flush()) {
+            // The reader has all that it wants, and the other outputs are still to be published.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => outcome,
+        }
     }
 }
 

@@ -26,6 +26,7 @@ fn compile(kernel: Kernel) -> Result<Workspace, Cause> {
 /// Takes one channel out of interleaved samples, as numbers of one type.
 pub struct Decoder {
     workspace: Workspace,
+    channel: usize,
     channels: usize,
     decoded: Array,
 }
@@ -66,6 +67,7 @@ impl Decoder {
         b.output(number);
         Ok(Self {
             workspace: compile(b.finish())?,
+            channel,
             channels,
             decoded: Array::zeroed(wanted, capacity)?,
         })
@@ -80,7 +82,7 @@ impl Decoder {
             Ok(_) => Ok(self.decoded.as_slice().slice(0..count)),
             Err(kikori_runtime::Error::Failed { index: Some(index), .. }) => {
                 let value = frames
-                    .get(index as usize * self.channels)
+                    .get(index as usize * self.channels + self.channel)
                     .map_or(String::new(), |it| it.to_string());
                 Err(Cause::Element { index: first as u64 + index, value, wanted })
             }
@@ -111,6 +113,13 @@ fn exactly(b: &mut Builder, wanted: Type, stored: Value) -> Value {
     number
 }
 
+/// How many samples were outside an encoding's range, and how many were NaN.
+#[derive(Default)]
+pub struct Misfits {
+    pub clipped: u64,
+    pub not_numbers: u64,
+}
+
 /// Interleaves channels as stored samples, rounding and saturating.
 pub struct Encoder {
     workspace: Workspace,
@@ -121,9 +130,17 @@ impl Encoder {
     pub fn new(encoding: Encoding, channels: &[Type], integer_bits: u32) -> Result<Self, Cause> {
         let mut b = Builder::new("encode");
         let output = b.add_output(encoding.ty);
-        let mut clipped = b.integer(Type::I32, 0);
+        let [mut clipped, mut not_numbers] = [b.integer(Type::I32, 0); 2];
         for (channel, &ty) in channels.iter().enumerate() {
             let mut number = b.input(ty);
+            if ty.is_float() {
+                let is_nan = b.compare(Compare::Ne, number, number);
+                not_numbers = tally(&mut b, not_numbers, is_nan);
+                if encoding.is_scaled() {
+                    let nothing = b.float(ty, 0.0);
+                    number = b.select(is_nan, nothing, number);
+                }
+            }
             if ty.is_integer()
                 && encoding.scale != Scale::Plain
                 && (encoding.ty.is_float() || encoding.bits != integer_bits)
@@ -137,8 +154,7 @@ impl Encoder {
             }
             let stored = if encoding.is_scaled() {
                 let (stored, outside) = quantise(&mut b, encoding, number);
-                let outside = b.convert(Type::I32, outside);
-                clipped = b.binary(Binary::Add, clipped, outside);
+                clipped = tally(&mut b, clipped, outside);
                 stored
             } else {
                 b.convert(encoding.ty, number)
@@ -151,16 +167,31 @@ impl Encoder {
             b.store(output, address, stored);
         }
         b.reduce(Combine::Add, clipped);
+        b.reduce(Combine::Add, not_numbers);
         Ok(Self { workspace: compile(b.finish())? })
     }
 
-    /// Gives the number of samples that were clipped.
-    pub fn encode(&mut self, channels: &[Slice], frames: SliceMut) -> Result<u64, Cause> {
+    /// Fills `frames`, and adds to `misfits`.
+    pub fn encode(
+        &mut self,
+        channels: &[Slice],
+        frames: SliceMut,
+        misfits: &mut Misfits,
+    ) -> Result<(), Cause> {
         let lengths = [channels[0].len(), frames.len()].map(|it| Argument::from(it as i64));
         let arguments: Vec<_> =
             lengths.into_iter().chain(channels.iter().map(|&it| it.into())).collect();
-        Ok(self.workspace.call(&arguments, &mut [frames])?[0].bits())
+        let counts = self.workspace.call(&arguments, &mut [frames])?;
+        misfits.clipped += counts[0].bits();
+        misfits.not_numbers += counts[1].bits();
+        Ok(())
     }
+}
+
+/// One more than `count` where a condition holds.
+fn tally(b: &mut Builder, count: Value, condition: Value) -> Value {
+    let step = b.convert(Type::I32, condition);
+    b.binary(Binary::Add, count, step)
 }
 
 /// A number as a stored integer, and whether it had to be clipped.

@@ -19,6 +19,30 @@ pub struct Description {
     pub content: Content,
 }
 
+impl Description {
+    /// Whether its last channel is a picture's opacity.
+    pub fn has_alpha(&self) -> bool {
+        matches!(self.content, Content::Picture { .. }) && self.channels.is_multiple_of(2)
+    }
+
+    /// The length of an array's last axis, if it has others.
+    pub fn last_axis(&self) -> Option<usize> {
+        let Content::Array { shape } = &self.content else { return None };
+        shape.get(1..)?.last().and_then(|&side| side.try_into().ok())
+    }
+
+    /// The sides of one channel, outermost first.
+    pub fn shape(&self) -> Vec<u64> {
+        match &self.content {
+            Content::Picture { width, height, .. } => vec![(*height).into(), (*width).into()],
+            Content::Array { shape } => {
+                shape[..shape.len() - usize::from(self.channels > 1)].into()
+            }
+            _ => vec![self.frames as u64],
+        }
+    }
+}
+
 /// What samples are of, with what an output keeps from its input.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
@@ -37,6 +61,7 @@ pub enum Content {
         profile: Option<Vec<u8>>,
     },
     Mesh(Arc<Mesh>),
+    /// With several channels, they are its last axis.
     Array {
         shape: Vec<u64>,
     },

@@ -1,5 +1,6 @@
 //! What can be wrong with a file.
 
+use kikori_diagnostic::counted;
 use kikori_kernel::Type;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,9 @@ pub enum Cause {
     System(#[from] std::io::Error),
     #[error("this is not a valid {format} file: {problem}")]
     Broken { format: &'static str, problem: String },
+    /// The file may well be valid.
+    #[error("kikori does not read this kind of {format} file: {kind}")]
+    Unsupported { format: &'static str, kind: String },
     #[error(
         "the file is cut short: its header promises {promised} bytes of samples, and it has {found}"
     )]
@@ -43,6 +47,11 @@ pub enum Cause {
     Channels { format: &'static str, holds: &'static str, channels: usize },
     #[error("its channels would differ in length")]
     Ragged,
+    #[error(
+        "the alpha of {} does not fit a picture of another size; with --include-alpha the function runs on it too",
+        .0.display()
+    )]
+    AlphaSize(PathBuf),
     /// The results cannot take the format's shape.
     #[error("{0}")]
     Shape(String),
@@ -52,7 +61,27 @@ pub enum Cause {
     Runtime(#[from] kikori_runtime::Error),
 }
 
+/// How a file that was written may differ from what its user expects.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Warning {
+    #[error("{} clipped", counted(*.0 as usize, "sample"))]
+    Clipped(u64),
+    #[error("NaN in {}, written as {written}", counted(*count as usize, "sample"))]
+    NotNumbers { count: u64, written: &'static str },
+    #[error("the alpha of {} is left out, since {reason}", picture.display())]
+    AlphaLeftOut { picture: PathBuf, reason: &'static str },
+    #[error(
+        "the mesh has turned or changed shape, but its normals (`vn`) have not, since a function gets only the positions; recompute them, or it will be wrongly lit"
+    )]
+    StaleNormals,
+}
+
 impl Cause {
+    pub(crate) fn unsupported(format: &'static str, kind: impl ToString) -> Self {
+        Cause::Unsupported { format, kind: kind.to_string() }
+    }
+
     pub(crate) fn broken(format: &'static str, problem: impl ToString) -> Self {
         Cause::Broken { format, problem: problem.to_string() }
     }

@@ -40,18 +40,24 @@ impl Input {
         let open = || {
             let (description, samples) =
                 format::read(seekable(path)?, Format::of(path).or(format), raw)?;
-            let size = description.channels * block_frames(&description).min(description.frames);
-            let block = Array::zeroed(description.encoding.ty, size)?;
-            Ok(Input {
-                path: path.into(),
-                description,
-                samples,
-                block,
-                loaded: None,
-                decoders: HashMap::new(),
-            })
+            Input::new(path, description, samples)
         };
-        open().map_err(|cause: Cause| cause.of(path))
+        open().map_err(|cause| cause.of(path))
+    }
+
+    fn new(path: &Path, description: Description, samples: Samples) -> Result<Input, Cause> {
+        let size = description.channels * block_frames(&description).min(description.frames);
+        let block = Array::zeroed(description.encoding.ty, size)?;
+        let (loaded, decoders) = Default::default();
+        Ok(Input { path: path.into(), description, samples, block, loaded, decoders })
+    }
+
+    /// Makes channels of an array's [last axis](Description::last_axis), if it has one.
+    pub fn split(self) -> Result<Input, Error> {
+        let Some(channels @ 1..) = self.description.last_axis() else { return Ok(self) };
+        let frames = self.length(None) / channels;
+        Input::new(&self.path, Description { channels, frames, ..self.description }, self.samples)
+            .map_err(|cause| cause.of(&self.path))
     }
 
     /// The file, as the user named it.

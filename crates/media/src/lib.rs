@@ -5,6 +5,7 @@
 //! channels piece by piece, and replaces its file only when it is whole. Kernels convert between
 //! the stored samples and a function's numbers.
 
+mod alpha;
 mod atomic;
 mod convert;
 mod description;
@@ -15,9 +16,10 @@ mod output;
 mod plot;
 mod preferences;
 
+pub use alpha::Alpha;
 pub use atomic::{Finished, write_whole};
 pub use description::{Content, Description, Encoding, Scale};
-pub use error::{Cause, Error};
+pub use error::{Cause, Error, Warning};
 pub use format::Format;
 pub use input::Input;
 pub use output::Output;

@@ -1,9 +1,9 @@
 //! Writing channels to a file, piece by piece.
 
 use crate::{
-    Cause, Description, Error, Finished, Format, PIPE, Preferences,
+    Alpha, Cause, Description, Error, Finished, Format, PIPE, Preferences, Warning,
     atomic::Draft,
-    convert::Encoder,
+    convert::{Encoder, Misfits},
     format,
     preferences::{describe, natural_depth},
 };
@@ -28,7 +28,9 @@ pub struct Output {
     /// What each channel has been given beyond the others.
     waiting: Vec<Queue>,
     block: Array,
-    clipped: u64,
+    misfits: Misfits,
+    alpha: Option<Alpha>,
+    warnings: Vec<Warning>,
 }
 
 struct Queue {
@@ -66,7 +68,9 @@ impl Output {
                 description,
                 quality: preferences.quality,
                 draft,
-                clipped: 0,
+                misfits: Misfits::default(),
+                alpha: None,
+                warnings: Vec::new(),
             })
         };
         create().map_err(|cause: Cause| cause.of(path))
@@ -81,6 +85,13 @@ impl Output {
             self.integer_bits,
         );
         self.encoder = encoder.map_err(|cause| cause.of(&self.path))?;
+        Ok(self)
+    }
+
+    /// Gives it the alpha that the function did not take: the first that is not opaque, if any.
+    pub fn carrying(mut self, alphas: &[Alpha]) -> Result<Output, Error> {
+        (self.alpha, self.warnings) =
+            Alpha::choose(alphas, &self.description).map_err(|cause| cause.of(&self.path))?;
         Ok(self)
     }
 
@@ -119,8 +130,8 @@ impl Output {
                 .map(|it| it.elements.as_slice().slice(range.start * share..range.end * share))
                 .collect();
             let count = range.len() * channels;
-            self.clipped +=
-                self.encoder.encode(&pieces, self.block.as_mut_slice().slice(0..count))?;
+            let frames = self.block.as_mut_slice().slice(0..count);
+            self.encoder.encode(&pieces, frames, &mut self.misfits)?;
             if encoding.bits == 24 {
                 let bytes = self.block.as_mut_slice().into_bytes().unwrap_or_default();
                 (0..count).for_each(|n| bytes.copy_within(4 * n..4 * n + 3, 3 * n));
@@ -137,10 +148,24 @@ impl Output {
     pub fn finish(mut self) -> Result<Finished, Error> {
         let finished = match self.waiting.iter().any(|queue| queue.filled > 0) {
             true => Err(Cause::Ragged),
-            false => format::finish(&mut self.draft.file, &self.description, self.quality),
+            false => format::finish(
+                &mut self.draft.file,
+                &self.description,
+                self.quality,
+                self.alpha.as_ref(),
+            ),
         };
-        finished.map_err(|cause| cause.of(&self.path))?;
-        Ok(Finished { draft: self.draft, clipped: self.clipped })
+        self.warnings.extend(finished.map_err(|cause| cause.of(&self.path))?);
+        let Misfits { clipped, not_numbers } = self.misfits;
+        if clipped > 0 {
+            self.warnings.push(Warning::Clipped(clipped));
+        }
+        // In an array, NaN is a value like any other.
+        if not_numbers > 0 && !matches!(self.description.format, Format::Npy | Format::Raw) {
+            let written = if self.description.encoding.is_scaled() { "0" } else { "NaN" };
+            self.warnings.push(Warning::NotNumbers { count: not_numbers, written });
+        }
+        Ok(Finished { draft: self.draft, warnings: self.warnings })
     }
 }
 

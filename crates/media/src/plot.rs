@@ -202,7 +202,7 @@ pub fn plot(path: &Path, traces: &mut [Trace]) -> Result<Finished, Error> {
     let write = || {
         let mut draft = Draft::new(path)?;
         writeln!(draft.file, "{svg}</svg>")?;
-        Ok(Finished { draft, clipped: 0 })
+        Ok(Finished { draft, warnings: Vec::new() })
     };
     write().map_err(|cause: Cause| cause.of(path))
 }

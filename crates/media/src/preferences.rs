@@ -80,9 +80,11 @@ pub(crate) fn describe(
                 ),
                 _ => (None, None),
             };
-            let (width, height) = preferences.size.or(size).ok_or_else(|| {
+            let size = preferences.size.or(size).or_else(|| size_of_array(inputs, channels.len()));
+            let (width, height) = size.ok_or_else(|| {
                 Cause::Shape(
-                    "no input is a picture, so give its width and height with --size".into(),
+                    "no input has a picture's shape, so give its width and height with --size"
+                        .into(),
                 )
             })?;
             let ty = match depth {
@@ -101,10 +103,31 @@ pub(crate) fn describe(
             let mesh = content.cloned().unwrap_or_else(|| Content::Mesh(Default::default()));
             (Encoding::new(if single { Type::F32 } else { Type::F64 }, Scale::Plain), mesh)
         }
-        Format::Npy | Format::Raw => (
-            Encoding::new(ty, Scale::Plain),
-            content.cloned().unwrap_or(Content::Array { shape: vec![0] }),
-        ),
+        Format::Npy | Format::Raw => {
+            if channels.iter().any(|&other| other != ty) {
+                let problem = "its channels would differ in type; give an -o for each";
+                return Err(Cause::Shape(problem.into()));
+            }
+            let picture = inputs.iter().find(|input| input.format.is_same_kind(Format::Png));
+            let mut shape = match preferences.size {
+                Some((width, height)) if model.is_none() => vec![height.into(), width.into()],
+                _ => model.or(picture).map_or(vec![0], |it| it.shape()),
+            };
+            shape.extend((channels.len() > 1).then_some(channels.len() as u64));
+            (Encoding::new(ty, Scale::Plain), Content::Array { shape })
+        }
     };
     Ok(Description { format, channels: channels.len(), frames: 0, encoding, content })
+}
+
+/// The width and height of the first array that is shaped as a picture with so many channels.
+fn size_of_array(inputs: &[&Description], channels: usize) -> Option<(u32, u32)> {
+    inputs.iter().find_map(|input| {
+        let (height, width) = match input.shape()[..] {
+            [height, width] => (height, width),
+            [height, width, last] if last == channels as u64 => (height, width),
+            _ => return None,
+        };
+        width.try_into().ok().zip(height.try_into().ok())
+    })
 }

@@ -127,6 +127,20 @@ fn a_header_from_a_pipe_gives_every_sample() {
 }
 
 #[test]
+fn a_big_endian_sound_is_the_same_sound() {
+    let folder = Folder::new("");
+    folder.write_wav("in.wav", 16, &[signal(1, 100), signal(2, 100)]);
+    let mut bytes = fs::read(folder.path("in.wav")).unwrap();
+    bytes[3] = b'X';
+    [4, 16, 24, 28, 40].into_iter().for_each(|at| bytes[at..at + 4].reverse());
+    let short = [20, 22, 32, 34].into_iter().chain((44..bytes.len()).step_by(2));
+    short.for_each(|at| bytes.swap(at, at + 1));
+    fs::write(folder.path("big.wav"), bytes).unwrap();
+    folder.apply("Audio.hs gain 1 big.wav -o out.wav");
+    assert_eq!(folder.read_wav("out.wav"), folder.read_wav("in.wav"));
+}
+
+#[test]
 fn a_function_of_two_passes_or_on_the_vm_sees_the_whole_file() {
     let folder = Folder::new(
         "normalise xs = V.map (/ (4 * V.maximum xs)) xs\nloud :: V.Vector Float -> V.Vector Float\nloud = V.filter (> 0.45)\nlisted :: V.Vector Float -> V.Vector Float\nlisted = V.fromList . filter (> 0.45) . V.toList",
@@ -203,6 +217,9 @@ fn a_mistake_is_explained_and_harms_no_file() {
         ("Absent.hs f", 1, "cannot read Absent.hs"),
         ("Audio.hs overdirve 12 pluck.wav", 1, "did you mean `overdrive`?"),
         ("Audio.hs overdrive 12 pluck.wav --device cpuu", 2, "did you mean `cpu`?"),
+        ("Audio.hs overdrive 12 pluck.wav --device gpu", 2, "choose from cpu, portable, "),
+        ("Audio.hs overdrive pluck.wav 12", 2, "argument 2 is the number 12"),
+        ("Audio.hs widen pluck.wav 12", 2, "argument 1 is the file pluck.wav"),
         ("Audio.hs overdrive pluck.wav", 2, "takes 1 number and 1 vector"),
         ("Audio.hs overdrive loud pluck.wav", 2, "`loud` is not a number"),
         ("Audio.hs mix16 40000 pluck.wav", 2, "from -32768 to 32767"),
@@ -217,12 +234,7 @@ fn a_mistake_is_explained_and_harms_no_file() {
         ("Audio.hs oscillator 1000000000000 1", 1, "too large"),
         ("Own.hs pick pluck.wav", 1, "Own.hs:5:"),
     ] {
-        let output = folder.attempt(&format!("{words} -o out.wav"));
-        let error = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            error.contains(message) && output.status.code() == Some(status),
-            "{words}: {error}"
-        );
+        folder.refuse(&format!("{words} -o out.wav"), status, message);
         assert_eq!(fs::read(folder.path("out.wav")).unwrap(), b"precious");
         assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), files);
     }

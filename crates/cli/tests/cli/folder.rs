@@ -49,6 +49,16 @@ impl Folder {
         (out, error)
     }
 
+    /// Checks that it fails with this status, and with this among its words.
+    pub fn refuse(&self, words: &str, status: i32, message: &str) {
+        let output = self.attempt(words);
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            error.contains(message) && output.status.code() == Some(status),
+            "{words}: {error}"
+        );
+    }
+
     pub fn write_wav(&self, name: &str, bits: u16, channels: &[Vec<f64>]) {
         let spec = WavSpec {
             channels: channels.len() as u16,

@@ -1,11 +1,15 @@
 //! Tests that run the `kikori` command.
 
+mod alpha;
 mod applets;
 mod apply;
+mod arrays;
 mod conformance;
+mod dsp;
 mod emit;
 mod folder;
 mod manual;
+mod messages;
 mod orc;
 mod rules;
 

@@ -6,7 +6,7 @@ mod picture;
 mod sound;
 mod wav;
 
-use crate::{Cause, Content, Description, Encoding, Scale, input::Samples};
+use crate::{Alpha, Cause, Content, Description, Encoding, Scale, Warning, input::Samples};
 use kikori_kernel::Type;
 use std::{
     fs::File,
@@ -64,12 +64,12 @@ impl Format {
             (Format::Wav, 1..=wav::MOST_CHANNELS)
             | (Format::Png, 1..=4)
             | (Format::Jpeg, 1 | 3) => return Ok(()),
-            (Format::Obj, 3) | (Format::Npy | Format::Raw, 1) => return Ok(()),
+            (Format::Obj, 3) | (Format::Npy, _) | (Format::Raw, 1) => return Ok(()),
             (Format::Wav, _) => ("a WAV file", "up to 256 channels"),
             (Format::Png, _) => ("a PNG file", "1 to 4 channels"),
             (Format::Jpeg, _) => ("a JPEG file", "1 or 3 channels"),
             (Format::Obj, _) => ("an OBJ file", "3 channels"),
-            (Format::Npy | Format::Raw, _) => ("a .npy or .raw file", "1 vector"),
+            (Format::Raw, _) => ("a .raw file", "1 vector"),
         };
         Err(Cause::Channels { format, holds, channels })
     }
@@ -84,6 +84,10 @@ pub(crate) fn read(
     let mut magic = Vec::new();
     Read::by_ref(&mut file).take(12).read_to_end(&mut magic)?;
     file.rewind()?;
+    // These containers hold pictures and films too.
+    let holds = |container: &[u8], kind: &[u8]| {
+        magic.starts_with(container) && magic.get(8..) == Some(kind)
+    };
     match (&magic[..], named) {
         (_, Some(Format::Raw)) => {
             let size = file.metadata()?.len();
@@ -101,16 +105,17 @@ pub(crate) fn read(
                 0,
             ))
         }
-        ([b'R', b'I', b'F', b'F', ..] | [b'R', b'F', b'6', b'4', ..], _) => wav::read(file),
+        _ if holds(b"RIFF", b"WAVE") || holds(b"RF64", b"WAVE") => wav::read(file, false),
+        _ if holds(b"RIFX", b"WAVE") => wav::read(file, true),
         ([0x93, b'N', b'U', b'M', b'P', b'Y', ..], _) => npy::read(file),
         ([0x89, b'P', b'N', b'G', ..], _) => picture::read(file, Format::Png),
         ([0xFF, 0xD8, 0xFF, ..], _) => picture::read(file, Format::Jpeg),
         ([b'f', b'L', b'a', b'C', ..], _) => sound::decode(file, "FLAC"),
-        ([b'F', b'O', b'R', b'M', ..], _) => sound::decode(file, "AIFF"),
+        _ if holds(b"FORM", b"AIFF") || holds(b"FORM", b"AIFC") => sound::decode(file, "AIFF"),
         ([b'O', b'g', b'g', b'S', ..], _) => sound::decode(file, "Ogg Vorbis"),
         (_, Some(Format::Obj)) => obj::read(file),
         ([b'I', b'D', b'3', ..] | [0xFF, 0xE0..=0xFF, ..], _) => sound::decode(file, "MP3"),
-        (_, Some(Format::Wav)) => Err(Cause::broken("WAV", "it does not start with a RIFF header")),
+        (_, Some(Format::Wav)) => Err(Cause::broken("WAV", "it does not start with a WAV header")),
         _ => Err(Cause::Unrecognised),
     }
 }
@@ -168,15 +173,21 @@ fn sample_bytes(description: &Description) -> u64 {
 }
 
 /// Completes a file that holds the room for a header, then its samples.
-pub(crate) fn finish(file: &mut File, description: &Description, quality: u8) -> Result<(), Cause> {
+pub(crate) fn finish(
+    file: &mut File,
+    description: &Description,
+    quality: u8,
+    alpha: Option<&Alpha>,
+) -> Result<Option<Warning>, Cause> {
     if description.format == Format::Wav && sample_bytes(description) % 2 == 1 {
         file.write_all(&[0])?;
     }
     file.rewind()?;
+    let mut warning = None;
     match description.format {
-        Format::Wav => Ok(file.write_all(&wav::header(description))?),
-        Format::Npy => Ok(file.write_all(&npy::header(description))?),
-        Format::Raw => Ok(()),
+        Format::Wav => file.write_all(&wav::header(description))?,
+        Format::Npy => file.write_all(&npy::header(description))?,
+        Format::Raw => {}
         Format::Png | Format::Jpeg | Format::Obj => {
             let mut samples = Vec::new();
             file.read_to_end(&mut samples)?;
@@ -184,10 +195,11 @@ pub(crate) fn finish(file: &mut File, description: &Description, quality: u8) ->
             file.set_len(0)?;
             let mut writer = BufWriter::new(file);
             match &description.content {
-                Content::Mesh(mesh) => mesh.write(&mut writer, description, &samples)?,
-                _ => picture::write(&mut writer, description, &samples, quality)?,
+                Content::Mesh(mesh) => warning = mesh.write(&mut writer, description, &samples)?,
+                _ => picture::write(&mut writer, description, samples, alpha, quality)?,
             }
-            Ok(writer.flush()?)
+            writer.flush()?;
         }
     }
+    Ok(warning)
 }

@@ -1,4 +1,4 @@
-//! NumPy's `.npy`: an array of any shape, taken as one vector in C's order.
+//! NumPy's `.npy`: an array of any shape, in C's order.
 
 use super::{array, check_memory};
 use crate::{Cause, Content, Description, Encoding, Format, Scale, input::Samples};
@@ -16,6 +16,11 @@ fn broken(problem: impl ToString) -> Cause {
     Cause::broken(".npy", problem)
 }
 
+fn unsupported(elements: &str) -> Cause {
+    let readable = "bool, integers, float32 or float64";
+    Cause::unsupported(".npy", format!("its elements are {elements}, not {readable}"))
+}
+
 pub fn read(file: File) -> Result<(Description, Samples), Cause> {
     let size = file.metadata()?.len();
     let mut reader = BufReader::new(file);
@@ -29,19 +34,16 @@ pub fn read(file: File) -> Result<(Description, Samples), Cause> {
     // A plain array's header has two brackets; parsing takes exponential time in their depth.
     let brackets =
         start.iter().take(length as usize + 10).skip(10).filter(|it| b"([{".contains(it)).count();
-    if length > LONGEST_HEADER || brackets > 4 {
-        return Err(broken("its header is not that of an array of plain numbers"));
+    if brackets > 4 {
+        return Err(unsupported("records"));
+    }
+    if length > LONGEST_HEADER {
+        return Err(broken("its header is too long"));
     }
     reader.rewind()?;
     let header = NpyHeader::from_reader(&mut reader).map_err(broken)?;
     let dtype = header.dtype();
-    let unsupported = || {
-        broken(format!(
-            "its elements are {}, and kikori reads bool, integers, float32 and float64",
-            dtype.descr()
-        ))
-    };
-    let DType::Plain(element) = &dtype else { return Err(unsupported()) };
+    let DType::Plain(element) = &dtype else { return Err(unsupported("records")) };
     let ty = match (element.type_char(), element.size_field()) {
         (TypeChar::Bool, 1) => Some(Type::U8),
         (TypeChar::Float, 4) => Some(Type::F32),
@@ -51,7 +53,13 @@ pub fn read(file: File) -> Result<(Description, Samples), Cause> {
         }
         _ => None,
     };
-    let ty = ty.ok_or_else(unsupported)?;
+    let ty = ty.ok_or_else(|| {
+        unsupported(&match (element.type_char(), element.size_field()) {
+            (TypeChar::Float, bytes) => format!("float{}", 8 * bytes),
+            (TypeChar::Complex, bytes) => format!("complex{}", 8 * bytes),
+            _ => dtype.descr(),
+        })
+    })?;
     let encoding = Encoding {
         big_endian: element.endianness() == Endianness::Big,
         ..Encoding::new(ty, Scale::Plain)
@@ -84,7 +92,7 @@ fn in_c_order(fortran: &[u8], shape: &[u64], size: usize) -> Vec<u8> {
     reordered
 }
 
-/// It keeps the input's shape if that has as many elements, and is as long either way.
+/// It keeps the described shape if that has as many elements, and is as long either way.
 pub fn header(description: &Description) -> Vec<u8> {
     let Content::Array { shape } = &description.content else { return Vec::new() };
     let (ty, frames) = (description.encoding.ty, description.frames as u64);
@@ -102,13 +110,11 @@ pub fn header(description: &Description) -> Vec<u8> {
             ty.bytes()
         )
     };
-    let room = (text(shape).len().max(text(&[u64::MAX]).len()) + 11).next_multiple_of(64) - 10;
-    let fits =
-        shape.iter().try_fold(1, |count: u64, &side| count.checked_mul(side)) == Some(frames);
-    let text = format!(
-        "{:width$}\n",
-        text(if fits { shape } else { std::slice::from_ref(&frames) }),
-        width = room - 1
-    );
+    let channels = description.channels as u64;
+    let flat = |frames| text(&[frames, channels][..if channels > 1 { 2 } else { 1 }]);
+    let room = (text(shape).len().max(flat(u64::MAX).len()) + 11).next_multiple_of(64) - 10;
+    let elements = shape.iter().try_fold(1, |count: u64, &side| count.checked_mul(side));
+    let text = if elements == Some(frames * channels) { text(shape) } else { flat(frames) };
+    let text = format!("{text:width$}\n", width = room - 1);
     [b"\x93NUMPY\x01\x00", &(room as u16).to_le_bytes()[..], text.as_bytes()].concat()
 }

@@ -1,7 +1,7 @@
 //! PNG and JPEG.
 
 use super::{MOST_IN_MEMORY, check_memory};
-use crate::{Cause, Content, Description, Encoding, Format, Scale, input::Samples};
+use crate::{Alpha, Cause, Content, Description, Encoding, Format, Scale, input::Samples};
 use image::{
     DynamicImage, ExtendedColorType as Colour, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
     ImageReader, Limits,
@@ -17,7 +17,10 @@ use std::{
 pub fn read(mut file: File, format: Format) -> Result<(Description, Samples), Cause> {
     let (name, codec) =
         if format == Format::Png { ("PNG", ImageFormat::Png) } else { ("JPEG", ImageFormat::Jpeg) };
-    let broken = |error: ImageError| Cause::broken(name, error);
+    let broken = |error| match error {
+        ImageError::Unsupported(kind) => Cause::unsupported(name, kind),
+        error => Cause::broken(name, error),
+    };
     check_memory(file.metadata()?.len())?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
@@ -65,7 +68,8 @@ fn has_its_end(mut bytes: &[u8]) -> bool {
 pub fn write(
     out: &mut impl Write,
     description: &Description,
-    samples: &[u8],
+    mut samples: Vec<u8>,
+    alpha: Option<&Alpha>,
     quality: u8,
 ) -> Result<(), Cause> {
     let Content::Picture { width, height, ref profile } = description.content else {
@@ -81,8 +85,13 @@ pub fn write(
         Type::U8 => [Colour::L8, Colour::La8, Colour::Rgb8, Colour::Rgba8],
         _ => [Colour::L16, Colour::La16, Colour::Rgb16, Colour::Rgba16],
     };
+    let mut channels = description.channels;
+    if let Some(alpha) = alpha {
+        samples = alpha.added_to(&samples, description);
+        channels += 1;
+    }
     let picture =
-        Picture { samples, width, height, colour: colours[description.channels - 1], profile };
+        Picture { samples: &samples, width, height, colour: colours[channels - 1], profile };
     let written = match description.format {
         Format::Png => picture.encode(PngEncoder::new(out)),
         _ => picture.encode(JpegEncoder::new_with_quality(out, quality)),

@@ -29,7 +29,10 @@ pub fn decode(mut file: File, name: &'static str) -> Result<(Description, Sample
 }
 
 fn decode_packets(file: File, name: &'static str) -> Result<(Description, Samples), Cause> {
-    let broken = |error: Error| Cause::broken(name, error);
+    let broken = |error| match error {
+        Error::Unsupported(kind) => Cause::unsupported(name, kind),
+        error => Cause::broken(name, error),
+    };
     let source = MediaSourceStream::new(Box::new(file), Default::default());
     let options = FormatOptions { enable_gapless: true, ..Default::default() };
     let probed = symphonia::default::get_probe().format(

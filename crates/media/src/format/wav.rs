@@ -30,19 +30,28 @@ fn broken(problem: impl ToString) -> Cause {
     Cause::broken("WAV", problem)
 }
 
-pub fn read(file: File) -> Result<(Description, Samples), Cause> {
+fn number(bytes: &[u8], big_endian: bool) -> u32 {
+    let append = |all: u32, &byte: &u8| all << 8 | u32::from(byte);
+    if big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
+}
+
+/// The big-endian form is RIFX.
+pub fn read(file: File, big_endian: bool) -> Result<(Description, Samples), Cause> {
     let size = file.metadata()?.len();
-    let Chunks { format, whole, start, length } = chunks(&file).map_err(|cause| match cause {
-        Cause::System(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-            broken("it ends before its samples start")
-        }
-        other => other,
-    })?;
+    let Chunks { format, whole, start, length } =
+        chunks(&file, big_endian).map_err(|cause| match cause {
+            Cause::System(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                broken("it ends before its samples start")
+            }
+            other => other,
+        })?;
     let field = |at: usize, bytes: usize| {
-        format.iter().skip(at).take(bytes).rev().fold(0, |all, &byte| all << 8 | u32::from(byte))
+        number(format.get(at..at + bytes).unwrap_or_default(), big_endian)
     };
     let extensible = field(0, 2) == EXTENSIBLE.into();
-    let (tag, speakers) = if extensible { (field(24, 2), field(20, 4)) } else { (field(0, 2), 0) };
+    // Writers of RIFX differ on whether the tag in an identifier has two bytes or four.
+    let (tag, speakers) =
+        if extensible { (field(24, 2) | field(26, 2), field(20, 4)) } else { (field(0, 2), 0) };
     let (channels, rate, frame_bytes, bits) =
         (field(2, 2) as usize, field(4, 4), field(12, 2) as usize, field(14, 2));
     if !(1..=MOST_CHANNELS).contains(&channels) || rate == 0 {
@@ -55,8 +64,12 @@ pub fn read(file: File) -> Result<(Description, Samples), Cause> {
         (INTEGERS | FLOATS, _) => {
             return Err(broken(format!("its header says {bits} bits a sample")));
         }
+        _ if big_endian => {
+            return Err(Cause::unsupported("WAV", "it is compressed and big-endian"));
+        }
         _ => return sound::decode(file, "WAV"),
     };
+    let encoding = Encoding { big_endian, ..encoding };
     if frame_bytes != channels * encoding.bytes() {
         return Err(broken(format!(
             "{channels} channels of {bits} bits do not make its frames of {frame_bytes} bytes"
@@ -88,20 +101,18 @@ struct Chunks {
     length: u64,
 }
 
-fn chunks(file: &File) -> Result<Chunks, Cause> {
+fn chunks(file: &File, big_endian: bool) -> Result<Chunks, Cause> {
     fn take<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         reader.read_exact(&mut bytes).map(|()| bytes)
     }
     let mut reader = BufReader::new(file);
     reader.seek_relative(4)?;
-    let whole = u32::from_le_bytes(take(&mut reader)?);
-    if take(&mut reader)? != *b"WAVE" {
-        return Err(broken("it is a RIFF file of another kind"));
-    }
+    let whole = number(&take::<4>(&mut reader)?, big_endian);
+    reader.seek_relative(4)?;
     let (mut format, mut long_length) = (None, None);
     loop {
-        let (name, length) = (take(&mut reader)?, u32::from_le_bytes(take(&mut reader)?));
+        let (name, length) = (take(&mut reader)?, number(&take::<4>(&mut reader)?, big_endian));
         let mut body = Vec::new();
         match &name {
             b"data" => {

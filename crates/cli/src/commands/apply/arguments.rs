@@ -1,10 +1,14 @@
 //! Which number, or which channel of which file, fills each parameter.
 
-use super::number;
+use super::{
+    Apply,
+    files::{self, File, Reading},
+    number,
+};
 use crate::failure::Failure;
 use kikori::{Port, Scalar, Signature, Type};
 use kikori_diagnostic::counted;
-use kikori_media::{Content, Format, Input, PIPE};
+use kikori_media::{Alpha, Content, Input, PIPE};
 use std::{ffi::OsString, path::Path};
 
 /// What fills one parameter in one run of the function.
@@ -27,84 +31,98 @@ enum Word {
 /// The command's arguments, one for each parameter.
 pub struct Given {
     words: Vec<Word>,
+    reading: Reading,
     pub inputs: Vec<Input>,
+    /// That of each picture whose alpha the function does not take.
+    pub alphas: Vec<Alpha>,
+}
+
+fn is_number(word: &OsString) -> bool {
+    word.to_str().is_some_and(|text| {
+        number::parse(text, Type::F64).or(number::parse(text, Type::Bool)).is_some()
+    })
+}
+
+/// Whether each argument is a file, unless they cannot fill the parameters.
+fn are_files(signature: &Signature, arguments: &[OsString]) -> Option<Vec<bool>> {
+    let are_vectors = Vec::from_iter(signature.parameters.iter().map(|port| port.array));
+    if arguments.len() >= are_vectors.len() {
+        return (arguments.len() == are_vectors.len()).then_some(are_vectors);
+    }
+    let scalars = are_vectors.iter().filter(|&&is_vector| !is_vector).count();
+    let tests: [fn(&OsString) -> bool; 2] =
+        [|word| !is_number(word), |word| word == PIPE || Path::new(word).exists()];
+    tests.into_iter().map(|test| Vec::from_iter(arguments.iter().map(test))).find(|are_files| {
+        are_files.contains(&true) && are_files.iter().filter(|&&it| !it).count() == scalars
+    })
+}
+
+fn miscounted(name: &str, signature: &Signature, arguments: &[OsString]) -> String {
+    let vectors = signature.parameters.iter().filter(|port| port.array).count();
+    let numbers = arguments.iter().filter(|word| is_number(word)).count();
+    let [takes, found] = [
+        [(signature.parameters.len() - vectors, "number"), (vectors, "vector")],
+        [(numbers, "number"), (arguments.len() - numbers, "file")],
+    ]
+    .map(|both| both.map(|(count, noun)| counted(count, noun)).join(" and "));
+    format!("`{name}` takes {takes}, but was given {found}")
 }
 
 impl Given {
-    pub fn new(
-        name: &str,
-        signature: &Signature,
-        arguments: &[OsString],
-        format: Option<Format>,
-    ) -> Result<Self, Failure> {
-        let vectors = signature.parameters.iter().filter(|port| port.array).count();
-        let scalars = signature.parameters.len() - vectors;
+    pub fn new(command: &Apply, signature: &Signature) -> Result<Self, Failure> {
+        let Apply { function: name, arguments, .. } = command;
         let wrong = |problem: String| Failure::Usage(format!("{problem}\n  {name}: {signature}"));
-        let is_number = |word: &OsString| {
-            word.to_str().is_some_and(|text| {
-                number::parse(text, Type::F64).or(number::parse(text, Type::Bool)).is_some()
-            })
+        let misplaced = |position: usize, found: &str, wanted: &str| {
+            let (word, place) = (arguments[position].display(), position + 1);
+            wrong(format!(
+                "argument {place} is the {found} {word}, where `{name}` takes a {wanted}"
+            ))
         };
-        let files = arguments
-            .len()
-            .checked_sub(scalars)
-            .filter(|&files| files <= vectors && (files > 0 || vectors == 0));
-        let Some(files) = files else {
-            let numbers = arguments.iter().filter(|word| is_number(word)).count();
-            let (takes, found) = (
-                [(scalars, "number"), (vectors, "vector")],
-                [(numbers, "number"), (arguments.len() - numbers, "file")],
-            );
-            let [takes, found] = [takes, found]
-                .map(|both| both.map(|(count, noun)| counted(count, noun)).join(" and "));
-            return Err(wrong(format!("`{name}` takes {takes}, but was given {found}")));
-        };
+        let are_files = are_files(signature, arguments)
+            .ok_or_else(|| wrong(miscounted(name, signature, arguments)))?;
         if arguments.iter().filter(|word| *word == PIPE).count() > 1 {
             return Err(Failure::Usage("only one argument can be standard input".into()));
         }
+        let open = |(position, word): (usize, _)| match Path::new(word) {
+            path if is_number(word) && !path.exists() => {
+                Err(misplaced(position, "number", "vector"))
+            }
+            path => File::open(path, command.format),
+        };
+        let named = arguments.iter().enumerate().filter(|&(position, _)| are_files[position]);
+        let files = named.map(open).collect::<Result<Vec<_>, _>>()?;
+        let reading = files::reading(name, signature, &files, command.include_alpha)?;
 
         // With fewer files than vectors, a file's channels wait for the vectors that follow.
-        let (mut given, mut waiting) = (Given { words: Vec::new(), inputs: Vec::new() }, 0..0);
-        let mut arguments = arguments.iter().enumerate().peekable();
+        let in_turn = arguments.len() == signature.parameters.len();
+        let (words, inputs, alphas) = Default::default();
+        let mut given = Given { words, reading, inputs, alphas };
+        let (mut files, mut position, mut waiting) = (files.into_iter(), 0, 0..0);
         for port in &signature.parameters {
-            if port.array && waiting.is_empty() {
-                let Some((position, word)) = arguments.next_if(|_| given.inputs.len() < files)
-                else {
-                    continue;
-                };
-                if is_number(word) && !Path::new(word).exists() {
-                    return Err(wrong(format!(
-                        "argument {} is the number {}, where `{name}` takes a vector",
-                        position + 1,
-                        word.display()
-                    )));
+            if !port.array {
+                if are_files[position] {
+                    return Err(misplaced(position, "file", "number"));
                 }
-                given.inputs.push(Input::open(Path::new(word), format, port.element)?);
-                waiting = 0..if files == vectors {
-                    1
-                } else {
-                    given.inputs[given.inputs.len() - 1].description().channels
-                };
+                let text = arguments[position].to_string_lossy();
+                given.words.push(Word::Number(text.trim_start().to_owned()));
+                position += 1;
+                continue;
             }
-            if port.array {
-                given.words.push(Word::File(
-                    given.inputs.len() - 1,
-                    waiting.next().filter(|_| files < vectors),
-                ));
-            } else if let Some((_, word)) = arguments.next() {
-                given.words.push(Word::Number(word.to_string_lossy().trim_start().to_owned()));
+            if waiting.is_empty() {
+                let file = files.next().filter(|_| are_files[position]);
+                let file = file.ok_or_else(|| misplaced(position, "number", "vector"))?;
+                let mut input = file.into_input(reading, port.element)?;
+                let channels = reading.channels(input.description());
+                let takes_frames = in_turn && port.interleaved > 1;
+                if channels < input.description().channels && !takes_frames {
+                    given.alphas.push(Alpha::of(&mut input)?);
+                }
+                given.inputs.push(input);
+                waiting = 0..if in_turn { 1 } else { channels };
+                position += 1;
             }
-        }
-        for (_, word) in arguments.filter(|(_, word)| !is_number(word)) {
-            given.inputs.push(Input::open(Path::new(word), format, Type::U8)?);
-        }
-        let channels: usize = given.inputs.iter().map(|input| input.description().channels).sum();
-        if files < vectors && channels != vectors {
-            let (vectors, files, channels) =
-                (counted(vectors, "vector"), counted(files, "file"), counted(channels, "channel"));
-            return Err(Failure::Unsuitable(format!(
-                "`{name}` takes {vectors}, but was given {files} with {channels} in all"
-            )));
+            let channel = waiting.next().filter(|_| !in_turn);
+            given.words.push(Word::File(given.inputs.len() - 1, channel));
         }
         given.check_alike()?;
         Ok(given)
@@ -163,9 +181,8 @@ impl Given {
 
     /// The number of rows in the first input, if it is a picture or a matrix.
     pub fn rows(&self) -> Option<u32> {
-        match &self.inputs.first()?.description().content {
-            Content::Picture { height, .. } => Some(*height),
-            Content::Array { shape } if shape.len() > 1 => shape[0].try_into().ok(),
+        match self.inputs.first()?.description().shape()[..] {
+            [rows, _, ..] => rows.try_into().ok(),
             _ => None,
         }
     }
@@ -178,7 +195,7 @@ impl Given {
             Word::File(input, None) if port.interleaved == 1 => Some(&self.inputs[input]),
             _ => None,
         });
-        let channels = |input: &Input| input.description().channels;
+        let channels = |input: &Input| self.reading.channels(input.description());
         let widest = in_turn.clone().max_by_key(|input| channels(input));
         let runs = widest.map_or(1, channels);
         if let Some((widest, odd)) =

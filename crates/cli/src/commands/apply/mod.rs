@@ -1,6 +1,7 @@
 //! `kikori apply`.
 
 mod arguments;
+mod files;
 mod flow;
 mod number;
 mod results;
@@ -8,7 +9,8 @@ mod results;
 pub use number::shield;
 
 use crate::failure::Failure;
-use kikori::{Options, runtime};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use kikori::{Module, Options, runtime};
 use kikori_media::{Format, PIPE, Preferences};
 use std::{
     ffi::OsString,
@@ -16,6 +18,8 @@ use std::{
     path::{Path, PathBuf},
     process::ExitCode,
 };
+
+const ORDER: &str = "kikori apply FILE.hs FUNCTION ARG... -o OUT";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,11 +68,14 @@ pub struct Apply {
     /// The quality of a JPEG that is written.
     #[arg(long, default_value_t = 92, value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: u8,
+    /// Give the function a picture's alpha as one more channel, rather than carry it over.
+    #[arg(long)]
+    include_alpha: bool,
     /// The format of a file or pipe whose name does not say: wav, png, jpg, obj, npy or raw.
     #[arg(long)]
     format: Option<Format>,
     /// Draw the waveforms and spectra of the inputs and outputs.
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = PathBufValueParser::new().try_map(svg))]
     plot: Option<PathBuf>,
 }
 
@@ -105,21 +112,51 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
     sides.ok_or("write it as in 640x480")
 }
 
+/// A pipe or a device has no ending.
+fn svg(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let fits = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
+    fits.then_some(path).ok_or("a plot is SVG, so end its name in .svg")
+}
+
+fn is_module(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("hs") || it.eq_ignore_ascii_case("orc"))
+}
+
 impl Apply {
+    /// Where the words are in another order, that is the fault, and not what FILE holds.
+    fn load(&self, options: &Options) -> Result<Module, Failure> {
+        super::load(&self.file, options).map_err(|failure| {
+            let is_binary = matches!(&failure, Failure::Kikori(kikori::Error::Read { path, cause })
+                if *path == self.file && cause.kind() == io::ErrorKind::InvalidData);
+            let mut later = self.arguments.iter().map(Path::new).chain([self.function.as_ref()]);
+            let is_data = is_binary || Format::of(&self.file).is_some() || later.any(is_module);
+            if is_module(&self.file) || !is_data {
+                return failure;
+            }
+            Failure::Usage(format!(
+                "the Haskell or ORC module comes first, and {} is not one\n  {ORDER}",
+                self.file.display()
+            ))
+        })
+    }
+
     pub fn run(self) -> Result<ExitCode, Failure> {
         let mut options = Options::default();
         options.runtime.device = kikori::device(&self.device)?;
         options.runtime.threads = self.threads.unwrap_or(0).into();
         options.runtime.flush_denormals = self.flush_denormals;
         options.runtime.virtual_arrays = self.virtual_arrays.map(Into::into);
-        let module = super::load(&self.file, &options)?;
+        let module = self.load(&options)?;
 
-        let mut given = arguments::Given::new(
-            &self.function,
-            &module.signature(&self.function)?,
-            &self.arguments,
-            self.format,
-        )?;
+        let (name, signature) = (&self.function, module.signature(&self.function)?);
+        let gives_vectors = signature.results.iter().any(|port| port.array);
+        if gives_vectors && self.output.is_empty() && self.plot.is_none() {
+            return Err(Failure::Usage(format!(
+                "name the output with -o FILE\n  {name}: {signature}"
+            )));
+        }
+        let mut given = arguments::Given::new(&self, &signature)?;
         let elements = given.element_types(module.orc().is_some());
         let rows = given.rows().or(self.size.map(|(_, height)| height)).unwrap_or(1);
         let function = module.function_over_rows(&self.function, &elements, rows)?;
@@ -138,13 +175,8 @@ impl Apply {
                 .iter()
                 .any(|port| port.array && port.element.is_integer()),
         };
-        let mut results = results::Results::new(
-            &self,
-            function.signature(),
-            runs.len(),
-            &given.inputs,
-            &preferences,
-        )?;
+        let mut results =
+            results::Results::new(&self, function.signature(), runs.len(), &given, &preferences)?;
         let scalars = flow::run(&function, &runs, &mut given.inputs, &mut results)?;
         results.publish(&mut given.inputs)?;
 

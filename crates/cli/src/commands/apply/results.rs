@@ -1,6 +1,6 @@
 //! Which channel of which file takes each vector result.
 
-use super::Apply;
+use super::{Apply, arguments::Given};
 use crate::failure::Failure;
 use kikori::{Port, Signature, Slice, Type};
 use kikori_diagnostic::counted;
@@ -31,12 +31,25 @@ fn interleaved_channels(result: &Port, signature: &Signature, inputs: &[&Descrip
         / framed.map_or(1, |(port, input)| (port.interleaved / input.channels).max(1))
 }
 
+/// The colours of an array of shape (height, width, colours) that is one vector, unless something
+/// else gives a picture its size.
+fn colours_of_array(inputs: &[&Description], preferences: &Preferences) -> Option<usize> {
+    let is_picture = |input: &&Description| matches!(input.content, Content::Picture { .. });
+    if preferences.size.is_some() || inputs.iter().any(is_picture) {
+        return None;
+    }
+    match inputs.first()?.shape()[..] {
+        [_, _, colours @ ..=4] => Some(colours as usize),
+        _ => None,
+    }
+}
+
 impl Results {
     pub fn new(
         command: &Apply,
         signature: &Signature,
         runs: usize,
-        inputs: &[Input],
+        given: &Given,
         preferences: &Preferences,
     ) -> Result<Self, Failure> {
         let types: Vec<_> =
@@ -69,17 +82,26 @@ impl Results {
             return Err(Failure::Usage(format!("{} would be written twice", twice.display())));
         }
 
-        let models: Vec<_> = inputs.iter().map(Input::description).collect();
+        let models: Vec<_> = given.inputs.iter().map(Input::description).collect();
         let ports = signature.results.iter().filter(|port| port.array);
         let outputs = paths.iter().zip(&channels).zip(ports).map(|((path, types), port)| {
             let format =
                 Format::of(path).or(preferences.format).or(models.first().map(|it| it.format));
-            match (&types[..], interleaved_channels(port, signature, &models)) {
-                (&[ty], count @ 2..) if !matches!(format, Some(Format::Npy | Format::Raw)) => {
-                    Output::create(path, &vec![ty; count], &models, preferences)?.interleaved()
+            let interleaved = interleaved_channels(port, signature, &models);
+            let count = match format {
+                Some(Format::Npy | Format::Raw) => 1,
+                Some(Format::Png | Format::Jpeg) => {
+                    colours_of_array(&models, preferences).unwrap_or(interleaved)
                 }
-                _ => Output::create(path, types, &models, preferences),
-            }
+                _ => interleaved,
+            };
+            let output = match (&types[..], count) {
+                (&[ty], 2..) => {
+                    Output::create(path, &vec![ty; count], &models, preferences)?.interleaved()?
+                }
+                _ => Output::create(path, types, &models, preferences)?,
+            };
+            output.carrying(&given.alphas)
         });
         let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
         let rate = preferences.rate.or(outputs
@@ -135,12 +157,8 @@ impl Results {
             finished.push(kikori_media::plot(&path, &mut traces)?);
         }
         for file in finished {
-            if file.clipped > 0 {
-                tell!(
-                    "warning: {}: {} clipped",
-                    file.path().display(),
-                    counted(file.clipped as usize, "sample")
-                );
+            for warning in &file.warnings {
+                tell!("warning: {}: {warning}", file.path().display());
             }
             file.publish()?;
         }
