@@ -1,7 +1,7 @@
 //! The plan: kernels, with the scalar code and the arrays around them.
 
 pub use crate::plan_builder::PlanBuilder;
-use crate::{Kernel, Op, Type, Value};
+use crate::{Address, InputId, Kernel, Op, Type, Value};
 use serde::{Deserialize, Serialize};
 
 /// A position in [`Plan::arrays`].
@@ -126,6 +126,17 @@ impl Failure {
 }
 
 impl Plan {
+    /// Whether some kernel reads an argument anywhere but at its own index.
+    pub fn rearranges(&self, argument: usize) -> bool {
+        self.launches().any(|Launch { kernel, inputs, .. }| {
+            let is_it = |input: InputId| {
+                self.arguments.get(argument) == Some(&Operand::Array(inputs[input.index()]))
+            };
+            kernel.loads().any(|(input, address)| is_it(input) && *address != Address::ELEMENT)
+                || (0..inputs.len() as u32).map(InputId).any(|it| is_it(it) && kernel.gathers(it))
+        })
+    }
+
     /// Every launch, in order.
     pub fn launches(&self) -> impl Iterator<Item = &Launch> {
         self.steps.iter().filter_map(|step| match step {

@@ -28,7 +28,8 @@ impl Alpha {
         Ok(Alpha { picture: input.path().into(), shape: input.description().shape(), levels })
     }
 
-    fn is_opaque(&self) -> bool {
+    /// Whether it hides all that is behind the picture.
+    pub fn is_opaque(&self) -> bool {
         self.levels.iter().all(|&level| level == u16::MAX)
     }
 

@@ -5,9 +5,10 @@ use image::{DynamicImage, ImageBuffer, LumaA, Rgba, RgbaImage};
 
 const OWN: &str = "\
 type F = V.Vector Float
-invert, half :: F -> F
+invert, half, mirror :: F -> F
 invert = V.map (1 -)
 half xs = V.take (V.length xs `div` 2) xs
+mirror = V.reverse
 darker :: F -> F -> F
 darker = V.zipWith min
 red :: F -> F -> F -> F
@@ -42,6 +43,7 @@ fn it_is_carried_unless_the_function_takes_it() {
         ("Own.hs invert solid.png", &[245, 235, 225, 255, 245, 235, 225, 255][..]),
         ("Own.hs invert glass.png", &[245, 235, 225, 0, 245, 235, 225, 77]),
         ("Own.hs invert glass.png --include-alpha", &[245, 235, 225, 255, 245, 235, 225, 178]),
+        ("Own.hs mirror glass.png", &[10, 20, 30, 77, 10, 20, 30, 0]),
         ("Grade.hs grade 0 1 glass.png", &[10, 20, 30, 0, 10, 20, 30, 77]),
         ("Own.hs red glass.png", &[10, 0, 10, 77]),
         ("Own.hs shifted glass.png steps.raw 2", &[12, 0, 14, 77]),

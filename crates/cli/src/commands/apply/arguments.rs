@@ -6,7 +6,7 @@ use super::{
     number,
 };
 use crate::failure::Failure;
-use kikori::{Port, Scalar, Signature, Type};
+use kikori::{Plan, Port, Scalar, Signature, Type};
 use kikori_diagnostic::counted;
 use kikori_media::{Alpha, Content, Input, PIPE};
 use std::{ffi::OsString, path::Path};
@@ -126,6 +126,19 @@ impl Given {
         }
         given.check_alike()?;
         Ok(given)
+    }
+
+    /// Makes translucent alpha one more channel, if the function runs on each in turn and moves the
+    /// pixels: alpha that stayed behind would cut the wrong shape out of them.
+    pub fn move_alpha_with(&mut self, plan: &Plan) {
+        let moves = |(position, word): (_, &Word)| {
+            matches!(*word, Word::File(input, None) if self.inputs[input].description().has_alpha())
+                && plan.rearranges(position)
+        };
+        if !self.alphas.iter().all(Alpha::is_opaque) && self.words.iter().enumerate().any(moves) {
+            self.reading.alpha = true;
+            self.alphas.clear();
+        }
     }
 
     /// Sounds at different rates, or pictures of different sizes, would be combined out of step.

@@ -10,7 +10,7 @@ use std::path::Path;
 #[derive(Clone, Copy)]
 pub struct Reading {
     /// Whether a picture's alpha is one.
-    alpha: bool,
+    pub alpha: bool,
     /// The longest last axis of an array that is taken as its channels.
     longest_axis: usize,
 }

@@ -161,6 +161,7 @@ impl Apply {
         let rows = given.rows().or(self.size.map(|(_, height)| height)).unwrap_or(1);
         let function = module.function_over_rows(&self.function, &elements, rows)?;
         function.warnings().iter().for_each(|warning| tell!("{warning}"));
+        function.plan().into_iter().for_each(|plan| given.move_alpha_with(plan));
         let runs = given.runs(&self.function, function.signature())?;
 
         let preferences = Preferences {
