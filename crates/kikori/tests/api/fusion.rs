@@ -35,6 +35,8 @@ fn every_vector_function_of_the_pipelines_is_one_kernel() {
 fn recursion_that_counts_to_a_bound_is_an_inner_loop() {
     for (body, expected) in [
         ("sum [j * x | j <- [1 .. n]]", [10, 70]),
+        ("sum [j * n | j <- [1 .. min 3 x]]", [4, 24]),
+        ("V.sum (V.generate (min 3 x) (+ n))", [4, 15]),
         ("let go s j = if j < n then go (s + x * j) (j + 1) else s in go 0 0", [6, 42]),
         ("let go s j = if j == n || s > 20 then j else go (s + x) (j + 1) in go 0 0", [4, 3]),
     ] {
@@ -97,6 +99,11 @@ fn taps_that_are_computed_are_stored() {
 fn a_loop_left_to_the_vm_has_its_line_and_reason() {
     for (body, reason) in [
         ("V.concatMap (V.enumFromN 0) xs", "length of its result"),
+        // In one kernel, each element of a part would make the part's sum again.
+        (
+            "V.concatMap (\\x -> V.replicate 900 (V.sum (V.map (* x) xs))) xs",
+            "length of its result",
+        ),
         ("V.map steps xs where steps n = if n < 2 then 0 else 1 + steps (n `div` 2)", "recurses"),
         ("V.map (\\x -> fromInteger (toInteger x ^ 3 `mod` 7)) xs", "Integer"),
         ("V.map (length . show) xs", "text"),

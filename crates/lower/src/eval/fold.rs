@@ -16,6 +16,9 @@ use kikori_kernel::{Binary, Combine, Compare, Op, Scalar};
 /// An inner fold of a known length up to this is written out.
 const LONGEST_UNROLLED: i64 = 16;
 
+/// The most rounds that every element makes because some element might.
+pub(super) const MOST_SHARED_ROUNDS: i128 = 256;
+
 impl<'p> Evaluator<'p> {
     pub(super) fn fold(
         &mut self,
@@ -94,8 +97,21 @@ impl<'p> Evaluator<'p> {
             }
             return Ok((None, state));
         }
-        let mut round =
-            |this: &mut Self, state, at| Ok((round(this, state, at)?, Tree::Data(Vec::new())));
+        let most = self.graph.range(length).1.max(0);
+        let is_shared = !self.graph.is_uniform(length) && most <= MOST_SHARED_ROUNDS;
+        let (own, length) = (length, if is_shared { self.graph.int(most as i64) } else { length });
+        let mut round = |this: &mut Self, state, at| {
+            let next = if is_shared {
+                let due = this.graph.compare(Compare::Lt, at, own);
+                let made = |this: &mut Self| round(this, state, at).map(|it| this.tree_value(&it));
+                let next = this.choose(due, made, |this| this.force(state))?;
+                let next = this.ready(next);
+                this.tree(next)
+            } else {
+                round(this, state, at)
+            };
+            Ok((next?, Tree::Data(Vec::new())))
+        };
         let (mut id, _) = self.in_loop_with_state(length, false, &mut state, &mut round)?;
         if self.graph.loops[id.0].is_inner() {
             if !self.graph.is_uniform(length) {

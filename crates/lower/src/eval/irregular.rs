@@ -98,7 +98,12 @@ impl<'p> Evaluator<'p> {
             let measure = this.force(measure)?;
             this.generated(&measure, position)
         };
-        let measured = self.in_loop(longest, true, probe).ok().map(|(_, it)| it.scalars()[0]);
+        let probed = self.in_loop(longest, true, probe).ok();
+        let is_inner = |it| matches!(it, Hazard::Loop(id) if self.graph.loops[id.0].is_inner());
+        let loops = |id: LoopId| {
+            self.graph.each_hazard(self.graph.loops[id.0].hazards).into_iter().any(is_inner)
+        };
+        let measured = probed.filter(|&(id, _)| !loops(id)).map(|(_, it)| it.scalars()[0]);
         let (function, argument) =
             match measured.filter(|&it| self.graph.is_uniform(it) && self.graph.stage(it) == 0) {
                 Some(number) => (usage, Value::Scalar(number)),

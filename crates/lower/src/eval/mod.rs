@@ -76,6 +76,8 @@ pub struct Evaluator<'p> {
     outermost_loops: u32,
     open_branches: u32,
     steps: u32,
+    /// [`MOST_STEPS`], or fewer during a trial.
+    most_steps: u32,
     steps_outside_loops: u32,
 }
 
@@ -103,6 +105,7 @@ impl<'p> Evaluator<'p> {
             outermost_loops: 0,
             open_branches: 0,
             steps: 0,
+            most_steps: MOST_STEPS,
             steps_outside_loops: 0,
         }
     }
@@ -120,7 +123,7 @@ impl<'p> Evaluator<'p> {
     fn step<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         self.steps += 1;
         self.steps_outside_loops += u32::from(self.open_loops == 0 && self.caller == Caller::Vm);
-        if self.steps > MOST_STEPS || self.steps_outside_loops > MOST_STEPS_BESIDE_VM {
+        if self.steps > self.most_steps || self.steps_outside_loops > MOST_STEPS_BESIDE_VM {
             return self.refuse(if self.open_branches > 8 {
                 Reason::Recursion
             } else {

@@ -6,6 +6,7 @@
 use super::{
     Caller, Evaluator,
     branch::{Exits, Separated},
+    fold::MOST_SHARED_ROUNDS,
     state::Tree,
     value::{Eval, Stop, Thunk, Value},
 };
@@ -23,8 +24,10 @@ use std::rc::Rc;
 /// this is likely one that is never reached.
 const MOST_IDLE_ROUNDS: i64 = 1 << 16;
 
-/// The most rounds that every element makes because some element might.
-const MOST_SHARED_ROUNDS: i128 = 256;
+/// After this many steps of unrolling, a fold is tried.
+const MOST_TRIAL_STEPS: u32 = 50_000;
+
+const ENDLESS: &str = "a recursion would never end";
 
 /// A call of a function that calls itself last.
 struct Call<'a> {
@@ -62,13 +65,23 @@ impl<'p> Evaluator<'p> {
         self.recursing.push(function);
         let unroll =
             |this: &mut Self| this.force(function).and_then(|it| this.apply(it, arguments));
+        let (may_fold, most_steps) =
+            (self.open_loops > 0 || self.caller == Caller::Host, self.most_steps);
+        if may_fold {
+            self.most_steps = most_steps.min(self.steps + MOST_TRIAL_STEPS);
+        }
         let (mut result, mut hazards) = self.isolated(unroll);
-        if let Err(Stop::Refused(Refusal { reason: Reason::Recursion, .. })) = result
-            && (self.open_loops > 0 || self.caller == Caller::Host)
-            && let (Ok(Some(value)), folded) =
-                self.isolated(|this| this.as_fold(function, arguments))
-        {
-            (result, hazards) = (Ok(value), folded);
+        let is_cut_short =
+            result.is_err() && (self.most_steps + 1..=most_steps).contains(&self.steps);
+        self.most_steps = most_steps;
+        let recurses =
+            matches!(result, Err(Stop::Refused(Refusal { reason: Reason::Recursion, .. })));
+        if may_fold && (recurses || is_cut_short) {
+            match self.isolated(|this| this.as_fold(function, arguments)) {
+                (Ok(Some(value)), folded) => (result, hazards) = (Ok(value), folded),
+                _ if is_cut_short => (result, hazards) = self.isolated(unroll),
+                _ => {}
+            }
         }
         self.recursing.pop();
         self.incur_all(hazards);
@@ -82,7 +95,7 @@ impl<'p> Evaluator<'p> {
         let (current, round) = self.probe(&call, &initial, &vec![true; initial.len()])?;
         let changes: Vec<_> = current.iter().zip(&round.next).map(|(a, b)| a != b).collect();
         let (current, round) = self.probe(&call, &initial, &changes)?;
-        let Some(counter) = self.counter(&initial, &current, &round) else { return Ok(None) };
+        let Some(counter) = self.counter(&initial, &current, &round)? else { return Ok(None) };
         let rounds = self.rounds(counter, initial[counter.slot])?;
 
         // The last scalar says whether an element is still going.
@@ -183,8 +196,10 @@ impl<'p> Evaluator<'p> {
         Ok(Round { continues, next, exits })
     }
 
-    fn counter(&mut self, initial: &[Id], current: &[Id], round: &Round) -> Option<Counter> {
-        round.exits.as_ref()?;
+    fn counter(&mut self, initial: &[Id], current: &[Id], round: &Round) -> Eval<Option<Counter>> {
+        if round.exits.is_none() {
+            return Ok(None);
+        }
         let (mut pending, mut tests) = (vec![round.continues], Vec::new());
         while let Some(condition) = pending.pop() {
             match self.graph.node(condition) {
@@ -200,8 +215,20 @@ impl<'p> Evaluator<'p> {
         counters.retain(|counter| self.graph.is_uniform(initial[counter.slot]));
         let alone = tests.len() == 1;
         let uniform = counters.iter().find(|counter| self.graph.is_uniform(counter.bound));
-        let uniform = uniform.map(|&counter| Counter { alone, ..counter });
-        uniform.or_else(|| counters.iter().find_map(|&it| self.farthest(it, initial[it.slot])))
+        if let Some(&counter) = uniform {
+            return Ok(Some(Counter { alone, ..counter }));
+        }
+        // A counter may start beyond a bound that it must equal. Only another test could then end it.
+        counters.retain(|counter| alone || counter.test != Compare::Ne);
+        let near = |&it: &Counter| Some((it, self.farthest(it, initial[it.slot])?));
+        let Some((own, shared)) = counters.iter().find_map(near) else { return Ok(None) };
+        if own.test == Compare::Ne {
+            let within = Counter { test: Compare::Le, bound: own.bound, ..shared };
+            let within = self.test(within, initial[own.slot]);
+            let beyond = self.graph.not(within);
+            self.fail_if(beyond, ENDLESS)?;
+        }
+        Ok(Some(shared))
     }
 
     /// The counter that a test compares with its other operand, if there is one.
@@ -234,9 +261,12 @@ impl<'p> Evaluator<'p> {
             Binary::Add => (bound.1, bound.1 - (start.0 + offset)),
             _ => (bound.0, start.1 + offset - bound.0),
         };
-        // A counter may start beyond a bound that it must equal.
-        (counter.test != Compare::Ne && rounds <= MOST_SHARED_ROUNDS)
-            .then(|| Counter { bound: self.graph.int(farthest as i64), ..counter })
+        (rounds <= MOST_SHARED_ROUNDS).then(|| Counter {
+            test: if counter.test == Compare::Ne { Compare::Lt } else { counter.test },
+            bound: self.graph.int(farthest as i64),
+            bound_first: counter.step == Binary::Sub,
+            ..counter
+        })
     }
 
     fn test(&mut self, counter: Counter, value: Id) -> Id {
@@ -266,7 +296,7 @@ impl<'p> Evaluator<'p> {
         );
         let endless = self.graph.or(wraps, long);
         if counter.alone {
-            self.fail_if(endless, "a recursion would never end")?;
+            self.fail_if(endless, ENDLESS)?;
         } else {
             self.leave_to_vm_if(endless, Reason::Recursion)?;
         }

@@ -70,6 +70,10 @@ impl Graph {
                 Some(Range(value, value))
             }
             Op::Convert(a) => (!self.ty(a).is_float()).then(|| self.range(a)),
+            Op::Unary(Unary::LeadingZeros, a) if self.range(a).0 >= 0 => {
+                let used = i128::BITS - self.range(a).1.leading_zeros();
+                Some(Range((ty.bits() - used).into(), ty.bits().into()))
+            }
             Op::Unary(Unary::PopCount | Unary::LeadingZeros, _) => Some(Range(0, ty.bits().into())),
             Op::Select(_, a, b) => {
                 let (a, b) = (self.range(a), self.range(b));
@@ -88,7 +92,7 @@ impl Graph {
     }
 
     /// A length that no other exceeds, and that is known before any loop runs. What depends on a
-    /// loop has one only if it follows from the number of elements that were packed.
+    /// loop has one only if it follows from the number of elements that were packed, or from an array's length.
     pub fn room_for(&mut self, length: Id) -> Option<Id> {
         self.upper_bound(length, &mut { MOST_BOUNDED })
     }
@@ -105,10 +109,13 @@ impl Graph {
         };
         let natural = self.range(a).0 >= 0 && self.range(b).0 >= 0;
         let (a, b) = match op {
-            // What is known early may be no limit at all, as in `take maxBound`.
+            // What is known early may be no limit at all, as in `take maxBound`, unless an array has it.
             Binary::Min => {
-                let late: Vec<_> = [a, b].into_iter().filter(|&it| self.stage(it) != 0).collect();
-                return late.into_iter().find_map(|it| self.upper_bound(it, budget));
+                let limits =
+                    |&it: &Id| self.stage(it) != 0 || matches!(self.node(it), Node::Length(_));
+                let mut limits: Vec<_> = [a, b].into_iter().filter(limits).collect();
+                limits.sort_by_key(|&it| self.stage(it) == 0);
+                return limits.into_iter().find_map(|it| self.upper_bound(it, budget));
             }
             Binary::Sub | Binary::Div | Binary::DivFloor if natural => {
                 return self.upper_bound(a, budget);

@@ -15,7 +15,7 @@ sortOn :: Ord b => (a -> b) -> [a] -> [a]
 sortOn key xs = map snd (sortWith (\(a, _) (b, _) -> compare a b) [(k, x) | x <- xs, let !k = key x])
 
 sortWith :: (a -> a -> Ordering) -> [a] -> [a]
-sortWith order list = given (\_ -> length (take 50 list)) (\n -> if n < 50 then network above list else longer above list) (\_ -> merging above list)
+sortWith order list = given (\_ -> (length (take 50 list), ())) (\n -> if n < 50 then network above list else longer above list) (\_ -> merging above list)
   where
     above a b = case order a b of { GT -> True; _ -> False }
 {-# INLINE sortWith #-}

@@ -96,7 +96,7 @@ concatMap f v = counted v $ \n at ->
   let part i = element at i f
       -- A product past the limit stays past it.
       evenly k = delayed (min n (longest `quot` max 1 k + 1) * k) (\j -> peek (part (j `quot` max 1 k)) (j `rem` max 1 k))
-   in given (\i -> size (part i)) evenly (\_ -> concat (map part [0 .. n - 1]))
+   in given (\i -> let p = part i in (size p, peek p 0)) evenly (\_ -> concat (map part [0 .. n - 1]))
 {-# INLINE concatMap #-}
 
 constructN, constructrN :: Unbox a => Int -> (Vector a -> a) -> Vector a
