@@ -49,7 +49,12 @@ fn meets_special(case: &Case, at: usize) -> bool {
             }
             _ => Scalar::zero(*ty),
         });
-        is_special(values[values.len() - 1])
+        let product = match *node {
+            Node::Op(Op::Fma(a, b, _)) => Some(Op::Binary(Binary::Mul, a, b)),
+            _ => None,
+        };
+        let product = product.map(|op| op.evaluate(*ty, |value| values[value.index()]));
+        is_special(values[values.len() - 1]) || product.is_some_and(is_special)
     })
 }
 
