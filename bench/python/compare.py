@@ -125,6 +125,10 @@ with its number of channels as a constant. numexpr and blosc2 take part where th
 
 {practice}
 
+Plain arithmetic on the two larger sizes runs at the speed of the cache or of memory, for numba as for us. Float sums
+add in a fixed tree, whose error grows as log n, and which costs a little at the end of each block. Standardising is
+three passes with exact divisions, where numba multiplies by reciprocals.
+
 The first call of each expression of the first and third tables, which parses and compiles it.
 
 | First call | Median | Greatest |

@@ -8,7 +8,7 @@ use std::{
 };
 
 pub(crate) fn given<T>(pointer: Option<T>, name: &'static str) -> Result<T> {
-    pointer.ok_or(Cause::Null(name))
+    pointer.ok_or_else(|| Cause::Null(name))
 }
 
 /// Refuses a count that no memory could hold, such as a negative number that C has converted.

@@ -236,6 +236,7 @@ impl<'p> Evaluator<'p> {
             None => {}
         }
         self.open_branches += 1;
+        self.last_branch = self.steps;
         let (a, a_hazards) = self.isolated(then);
         let (b, b_hazards) = match &a {
             Err(Stop::Refused(refusal)) => (Err(Stop::Refused(refusal.clone())), a_hazards),

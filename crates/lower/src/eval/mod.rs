@@ -79,6 +79,8 @@ pub struct Evaluator<'p> {
     /// [`MOST_STEPS`], or fewer during a trial.
     most_steps: u32,
     steps_outside_loops: u32,
+    /// The step at which a branch on an unknown value last opened.
+    last_branch: u32,
 }
 
 impl<'p> Evaluator<'p> {
@@ -107,6 +109,7 @@ impl<'p> Evaluator<'p> {
             steps: 0,
             most_steps: MOST_STEPS,
             steps_outside_loops: 0,
+            last_branch: 0,
         }
     }
 

@@ -67,18 +67,23 @@ impl<'p> Evaluator<'p> {
             |this: &mut Self| this.force(function).and_then(|it| this.apply(it, arguments));
         let (may_fold, most_steps) =
             (self.open_loops > 0 || self.caller == Caller::Host, self.most_steps);
+        let start = self.steps;
         if may_fold {
-            self.most_steps = most_steps.min(self.steps + MOST_TRIAL_STEPS);
+            self.most_steps = most_steps.min(start + MOST_TRIAL_STEPS);
         }
         let (mut result, mut hazards) = self.isolated(unroll);
         let is_cut_short =
             result.is_err() && (self.most_steps + 1..=most_steps).contains(&self.steps);
         self.most_steps = most_steps;
+        // A counter that has passed all that its bound may be is never equal to it again. Unrolling
+        // that branches at first, and then long goes without, is on such a path and has no end.
+        let has_strayed = (start + 1..start + MOST_TRIAL_STEPS / 2).contains(&self.last_branch);
         let recurses =
             matches!(result, Err(Stop::Refused(Refusal { reason: Reason::Recursion, .. })));
         if may_fold && (recurses || is_cut_short) {
             match self.isolated(|this| this.as_fold(function, arguments)) {
                 (Ok(Some(value)), folded) => (result, hazards) = (Ok(value), folded),
+                _ if is_cut_short && has_strayed => result = self.refuse(Reason::Recursion),
                 _ if is_cut_short => (result, hazards) = self.isolated(unroll),
                 _ => {}
             }
