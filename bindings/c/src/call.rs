@@ -29,7 +29,10 @@ pub(crate) fn scalar(position: usize, value: &Value, port: &Port) -> Result<Scal
     let Some(number) = value.number().filter(|_| !port.array) else {
         return Err(runtime::Error::Argument { position, ty, array: port.array }.into());
     };
-    vm::fitted(number, ty).ok_or_else(|| Cause::Unfit { position, number, ty })
+    let Some(fitted) = vm::fitted(number, ty) else {
+        return Err(Cause::Unfit { position, number, ty });
+    };
+    Ok(fitted)
 }
 
 /// Each value with its position and its parameter, if there are as many as there should be.

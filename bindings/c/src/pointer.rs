@@ -8,7 +8,9 @@ use std::{
 };
 
 pub(crate) fn given<T>(pointer: Option<T>, name: &'static str) -> Result<T> {
-    pointer.ok_or_else(|| Cause::Null(name))
+    // With `ok_or`, each call would make a cause and drop it.
+    let Some(pointer) = pointer else { return Err(Cause::Null(name)) };
+    Ok(pointer)
 }
 
 /// Refuses a count that no memory could hold, such as a negative number that C has converted.

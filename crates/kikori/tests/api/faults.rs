@@ -137,3 +137,27 @@ fn extremes_of_floats_keep_haskells_order() {
         assert_eq!(format!("{found:?}"), format!("{:?}", [least, greatest]), "{xs:?}");
     }
 }
+
+#[test]
+fn an_index_under_limits_on_the_position_fails_just_when_an_element_would() {
+    let guards = ["i >= a", "i > a", "i + 2 < a", "a >= i - 1", "i /= 0", "i >= a && i < 4"];
+    let positions = ["i - b", "b - i", "2 * i + b", "a * i - b"];
+    let (xs, numbers) = ([5_i64, 6, 7, 8, 9, 10], [-9, -1, 0, 1, 2, 3, 5, 6, 7, 1 << 50]);
+    for (guard, position) in guards.into_iter().flat_map(|it| positions.map(|at| (it, at))) {
+        let source = format!(
+            "f :: Int -> Int -> V.Vector Int -> V.Vector Int\n\
+             f a b xs = V.generate (V.length xs) (\\i -> if {guard} then xs V.! ({position}) else 0)"
+        );
+        let [fused, plain] =
+            [true, false].map(|it| crate::module_with(&source, it).function("f").unwrap());
+        assert!(fused.plan().unwrap().launches().all(|it| it.failures.is_empty()), "{source}");
+        for (a, b) in numbers.into_iter().flat_map(|a: i64| numbers.map(|b| (a, b))) {
+            let arguments = [a.into(), b.into(), Slice::new(&xs).into()];
+            assert_eq!(
+                fused.call(&arguments).ok(),
+                plain.call(&arguments).ok(),
+                "{source}\n{a} {b}"
+            );
+        }
+    }
+}

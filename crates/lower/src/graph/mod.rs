@@ -3,6 +3,7 @@
 mod affine;
 mod bounds;
 mod simplify;
+mod somewhere;
 
 use crate::{
     hazard::{Failure, Hazards, Recorded},
