@@ -11,7 +11,7 @@ use kikori::{
     runtime::{self, Mode, RawArgument, RawArray},
     vm,
 };
-use std::{mem::MaybeUninit, sync::PoisonError};
+use std::mem::MaybeUninit;
 
 /// All that one thread needs to call a function with no allocation and no lock.
 pub struct Workspace {
@@ -81,6 +81,22 @@ pub(crate) unsafe fn result_slots<'a>(
     unsafe { pointer::slots(results, found, "results") }
 }
 
+/// A call's arguments, and the slots for its results.
+///
+/// # Safety
+/// As for [`borrowed`] and [`result_slots`].
+unsafe fn arguments_and_slots<'a>(
+    (values, count): (*const Value, usize),
+    (results, result_count): (*mut Value, usize),
+    signature: &Signature,
+) -> Result<(Vec<Argument<'a>>, &'a mut [MaybeUninit<Value>])> {
+    // SAFETY: the caller's promise. The arguments are copied before the results are borrowed.
+    unsafe {
+        let arguments = borrowed(values, count, signature)?;
+        Ok((arguments, result_slots(results, result_count, signature.results.len())?))
+    }
+}
+
 /// The memory for an array result.
 ///
 /// # Safety
@@ -146,12 +162,11 @@ impl Function {
         executable: &Executable,
         work: impl FnOnce(&mut Workspace) -> T,
     ) -> T {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
+        let spare = self.idle.take();
         let mut workspace =
             spare.unwrap_or_else(|| Workspace::new(executable, self.inner.signature()));
         let outcome = work(&mut workspace);
-        idle().push(workspace);
+        self.idle.keep(workspace);
         outcome
     }
 }
@@ -213,8 +228,8 @@ pub unsafe extern "C" fn kikori_call(
             });
         }
         let signature = function.inner.signature();
-        let arguments = borrowed(arguments, count, signature)?;
-        let slots = result_slots(results, result_count, signature.results.len())?;
+        let (arguments, slots) =
+            arguments_and_slots((arguments, count), (results, result_count), signature)?;
         deliver(&function.inner.call(&arguments)?, slots, &signature.results)
     })
 }
@@ -232,8 +247,9 @@ pub unsafe extern "C" fn kikori_call_allocating(
     // SAFETY: the contract.
     let call = || unsafe {
         let function = &given(function, "function")?.inner;
-        let arguments = borrowed(arguments, count, function.signature())?;
-        let slots = result_slots(results, result_count, function.signature().results.len())?;
+        let signature = function.signature();
+        let (arguments, slots) =
+            arguments_and_slots((arguments, count), (results, result_count), signature)?;
         let returned = function.call(&arguments)?;
         for (slot, returned) in slots.iter_mut().zip(&returned) {
             slot.write(match returned {
@@ -263,8 +279,8 @@ pub unsafe extern "C" fn kikori_lengths(
         let function = given(function, "function")?;
         let executable = function.executable("has no lengths before it is called")?;
         let signature = function.inner.signature();
-        let arguments = borrowed(arguments, count, signature)?;
-        let slots = result_slots(results, result_count, signature.results.len())?;
+        let (arguments, slots) =
+            arguments_and_slots((arguments, count), (results, result_count), signature)?;
         let lengths = function.with_workspace(executable, |it| it.inner.lengths(&arguments))?;
         let arrays = slots.iter_mut().zip(&signature.results).filter(|it| it.1.array);
         for ((slot, port), length) in arrays.zip(lengths) {

@@ -8,7 +8,7 @@ use crate::{
     value::{Storage, Type},
 };
 use kikori::Executable;
-use std::{ffi::c_char, mem::MaybeUninit, sync::Mutex};
+use std::{ffi::c_char, mem::MaybeUninit};
 
 /// One scalar or array of a signature.
 #[repr(C)]
@@ -35,7 +35,7 @@ pub struct Signature {
 pub struct Function {
     pub(crate) inner: kikori::Function,
     /// Workspaces that no call is using.
-    pub(crate) idle: Mutex<Vec<Workspace>>,
+    pub(crate) idle: kikori::Spares<Workspace>,
     name: String,
     signature: Signature,
     _behind_signature: Storage,
@@ -60,7 +60,7 @@ impl Function {
             result_count: results.len(),
             is_plan: inner.executable().is_some(),
         };
-        let (name, idle) = (name.into(), Mutex::default());
+        let (name, idle) = (name.into(), kikori::Spares::default());
         Self { inner, idle, name, signature, _behind_signature: storage }
     }
 

@@ -73,7 +73,7 @@ impl Haskell {
 
     pub fn find(&self, name: &str) -> Result<GlobalId, Error> {
         self.frontend.value(self.module, name).ok_or_else(|| Error::UnknownFunction {
-            file: self.sources.files().next().map_or(String::new(), |file| file.name.to_string()),
+            file: crate::module::file_name(&self.sources),
             name: name.to_owned(),
             available: self.names(),
         })

@@ -53,3 +53,4 @@ pub use options::Options;
 pub use rules::{FiredRule, NearMiss};
 pub use run::{Dumps, Main};
 pub use signature::{Port, Signature};
+pub use spare::Spares;

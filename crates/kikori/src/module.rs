@@ -14,6 +14,11 @@ use std::{
 /// Gives the text of a file.
 pub(crate) type Read<'a> = &'a dyn Fn(&Path) -> io::Result<String>;
 
+/// The name of the file that was loaded, which comes before those that it imports.
+pub(crate) fn file_name(sources: &Sources) -> String {
+    sources.files().next().map_or(String::new(), |file| file.name.to_string())
+}
+
 /// A source file with those that it imports, checked and ready to give functions. Clones share it.
 #[derive(Clone)]
 pub struct Module {
@@ -70,7 +75,7 @@ impl Module {
     pub(crate) fn haskell(&self) -> Result<&Arc<Haskell>, Error> {
         match &self.language {
             Language::Haskell(haskell) => Ok(haskell),
-            Language::Orc(orc) => Err(Error::NotHaskell { file: orc.file_name() }),
+            Language::Orc(orc) => Err(Error::NotHaskell { file: file_name(&orc.sources) }),
         }
     }
 

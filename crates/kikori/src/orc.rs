@@ -1,5 +1,6 @@
 //! A `.orc` file as a module: each of its functions is one plan.
 
+use crate::module::file_name;
 use crate::{Error, Explanation, Function, Options, Port, Report, Signature, Type};
 use kikori_diagnostic::{FileId, Sources};
 use kikori_kernel::plan::Operand;
@@ -28,10 +29,6 @@ impl Orc {
         })
     }
 
-    pub fn file_name(&self) -> String {
-        self.sources.files().next().map_or(String::new(), |file| file.name.to_string())
-    }
-
     pub fn names(&self) -> Vec<String> {
         self.program.functions.iter().map(|function| function.name.clone()).collect()
     }
@@ -39,7 +36,7 @@ impl Orc {
     pub fn find(&self, name: &str) -> Result<&kikori_orc::Function, Error> {
         let found = self.program.functions.iter().find(|function| function.name == name);
         found.ok_or_else(|| Error::UnknownFunction {
-            file: self.file_name(),
+            file: file_name(&self.sources),
             name: name.to_owned(),
             available: self.names(),
         })

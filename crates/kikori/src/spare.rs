@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 /// Memory is kept after a call only up to this much.
 const MOST_KEPT_BYTES: usize = 64 << 20;
 
-/// Things that no call is using.
-pub(crate) struct Spares<T>(Mutex<Vec<T>>);
+/// Things that no call is using, such as workspaces, for callers on any thread to share.
+pub struct Spares<T>(Mutex<Vec<T>>);
 
 impl<T> Default for Spares<T> {
     fn default() -> Self {
@@ -18,10 +18,12 @@ impl<T> Default for Spares<T> {
 }
 
 impl<T> Spares<T> {
+    /// The one that was kept last, if there is any.
     pub fn take(&self) -> Option<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
     }
 
+    /// Keeps one for a later call.
     pub fn keep(&self, spare: T) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(spare);
     }
@@ -53,7 +55,7 @@ impl Planned {
             [] => room.workspace.call_allocating(arguments),
             _ => self.call_and_cut(&mut room, arguments),
         }?;
-        let outputs = room.outputs.iter().map(|array| array.len() * array.ty().bytes());
+        let outputs = room.outputs.iter().map(|array| array.as_slice().bytes().len());
         if room.workspace.bytes() + outputs.sum::<usize>() <= MOST_KEPT_BYTES {
             self.spares.keep(room);
         }

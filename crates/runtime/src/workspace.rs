@@ -78,7 +78,7 @@ impl Workspace {
 
     /// The bytes that its temporaries take.
     pub fn bytes(&self) -> usize {
-        self.temporaries.iter().flatten().map(|array| array.len() * array.ty().bytes()).sum()
+        self.temporaries.iter().flatten().map(|array| array.as_slice().bytes().len()).sum()
     }
 
     /// Makes room for the temporaries of a call with these arguments, and of any that needs less.

@@ -5,7 +5,7 @@ use super::{Program, native, warn};
 use crate::operand::{self, Operand};
 use crate::{error, numpy::Array, recent::Recent, support};
 use kikori::runtime::{Mode, RawArgument, RawArray};
-use kikori::{Argument, Executable, Returned, Signature, Slice, Type, Workspace};
+use kikori::{Argument, Executable, Returned, Signature, Slice, Spares, Type, Workspace};
 use kikori_formula::Dtype;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -36,8 +36,8 @@ pub struct Function {
 
 struct Compiled {
     function: kikori::Function,
-    #[expect(clippy::vec_box, reason = "each call moves one out and back")]
-    idle: Mutex<Vec<Box<Room>>>,
+    /// Boxed, since each call moves one out and back.
+    idle: Spares<Box<Room>>,
 }
 
 /// What a call of a plan needs, and the next can use again.
@@ -177,7 +177,7 @@ impl Function {
         let function = self.module.function_over_rows(&self.name, &variant.0, variant.1);
         let function = function.map_err(|it| error::of_program(py, it))?;
         warn(py, function.warnings())?;
-        let compiled = Arc::new(Compiled { function, idle: Mutex::default() });
+        let compiled = Arc::new(Compiled { function, idle: Spares::default() });
         if !self.has_rows && !self.signature.parameters.iter().any(|port| port.polymorphic) {
             self.only.get_or_init(|| compiled.clone());
         }
@@ -246,7 +246,7 @@ impl<'py> Call<'py> {
         results: &mut Few<Bound<'py, PyAny>>,
     ) -> PyResult<()> {
         let (py, ports) = (self.py, &compiled.function.signature().results);
-        let spare = lock(&compiled.idle).pop();
+        let spare = compiled.idle.take();
         let mut room = spare.unwrap_or_else(|| Box::new(Room::new(executable)));
         room.arguments.clear();
         room.outputs.clear();
@@ -280,7 +280,7 @@ impl<'py> Call<'py> {
                 false => operand::of_scalar(py, *scalars.next().expect("one for each"))?,
             });
         }
-        lock(&compiled.idle).push(room);
+        compiled.idle.keep(room);
         Ok(())
     }
 
